@@ -1,0 +1,1 @@
+"""The bundled packs: one folder a clinical topic."""

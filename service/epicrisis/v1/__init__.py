@@ -1,0 +1,1 @@
+"""Generated from protos/epicrisis/v1 by `make protos`."""

@@ -1,0 +1,1 @@
+"""Trains models offline and exports them to ONNX."""
