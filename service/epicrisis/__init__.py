@@ -1,0 +1,36 @@
+"""Explained clinical decisions. `load` decides in process; `Client` asks a running service."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from epicrisis.decision import Decision, Finding, RefusalError, Status
+from epicrisis.errors import EpicrisisError, UnknownPackError
+from epicrisis.evidence import Evidence
+
+if TYPE_CHECKING:
+    from epicrisis.catalog import load
+    from epicrisis.client import Client, ServiceError
+    from epicrisis.language.problems import PackError
+
+__all__ = [
+    "Client",
+    "Decision",
+    "EpicrisisError",
+    "Evidence",
+    "Finding",
+    "PackError",
+    "RefusalError",
+    "ServiceError",
+    "Status",
+    "UnknownPackError",
+    "load",
+]
+
+# Imported on first use: a client has no need of the engine, nor the engine of gRPC.
+_HOMES = {"load": "catalog", "Client": "client", "ServiceError": "client", "PackError": "language.problems"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'epicrisis' has no attribute {name!r}")
+    return getattr(import_module(f"epicrisis.{_HOMES[name]}"), name)

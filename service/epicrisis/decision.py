@@ -1,0 +1,76 @@
+"""What a caller gets back, in process or from the client: a decision, or a refusal."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from epicrisis.errors import EpicrisisError
+from epicrisis.evidence import Evidence
+
+
+class Status(StrEnum):
+    DECIDED = "decided"
+    UNKNOWN = "unknown"
+    NOT_APPLICABLE = "not_applicable"
+    NOT_NEEDED = "not_needed"
+    WITHHELD = "withheld"
+
+
+class Finding(NamedTuple):
+    """The fields are those of the `Finding` message in decision.proto. `value` is None unless decided."""
+
+    name: str
+    status: Status
+    value: float | bool | str | None
+    because: str
+    uses: tuple[str, ...]
+    missing: tuple[str, ...]
+    evidence: Evidence
+    degrees: Mapping[str, float]
+    provisional: bool
+    possible: tuple[float | bool | str, ...]
+    title: str
+    unit: str
+    source: str
+    working: bool
+
+
+class Question(NamedTuple):
+    input: str
+    text: str
+
+
+class Assumption(NamedTuple):
+    input: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    id: str
+    pack: str
+    fingerprint: str
+    reference: str
+    findings: Mapping[str, Finding]
+    questions: tuple[Question, ...]
+    assumptions: tuple[Assumption, ...]
+
+
+class Violation(NamedTuple):
+    field: str
+    description: str
+
+
+class RefusalError(EpicrisisError):
+    """A patient's inputs were refused. `violations` names every field at fault."""
+
+    def __init__(self, violations: Iterable[Violation], reference: str = "") -> None:
+        self.violations = tuple(violations)
+        self.reference = reference
+        super().__init__("; ".join(f"{field}: {description}" for field, description in self.violations))
+
+
+class Patient(NamedTuple):
+    inputs: Mapping[str, object]
+    reference: str = ""

@@ -1,0 +1,104 @@
+"""Steps as experta rules, with the matcher and strategy that let experta's run loop chain them in linear time."""
+
+from bisect import insort
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
+
+from epicrisis.engine._experta import Activation, Agenda, Fact, KnowledgeEngine, Matcher, Rule, Strategy
+from epicrisis.engine.memory import Facts, Memory, Step
+
+START = "the inputs are in"
+
+_SALIENCE = attrgetter("key")
+
+
+class RuleBase:
+    """Read-only once built, so every decision and thread can share it."""
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        # Unique saliences fix the order of firing: experta's order among equals varies between processes.
+        self.rules = [_rule(step, salience=-index) for index, step in enumerate(steps)]
+        self.activations = [Activation(rule, ()) for rule in self.rules]
+        self.pattern_counts = [len(rule) for rule in self.rules]
+        self.rules_matching: dict[str, list[int]] = {}
+        for index, (rule, activation) in enumerate(zip(self.rules, self.activations, strict=True)):
+            activation.key = rule.salience
+            for pattern in rule:
+                self.rules_matching.setdefault(pattern["that"], []).append(index)
+
+
+def _rule(step: Step, salience: int) -> Rule:
+    fire = step.fire
+
+    def action(engine: "StockEngine", **_: object) -> None:
+        engine.state(fire(engine.memory))
+
+    action.__name__ = step.name
+    patterns = [Fact(that=fact) for fact in dict.fromkeys(step.needs or (START,))]
+    return Rule(*patterns, salience=salience)(action)
+
+
+class StockEngine(KnowledgeEngine):  # type: ignore[misc]
+    """experta as it comes. An engine serves one decision, so nothing is left in it for the next patient."""
+
+    def __init__(self, rule_base: RuleBase, memory: Memory) -> None:
+        self.rule_base = rule_base
+        self.memory = memory
+        super().__init__()
+
+    def get_rules(self) -> list[Rule]:
+        return self.rule_base.rules
+
+    def state(self, facts: Facts) -> None:
+        self.declare(*(Fact(that=fact) for fact in facts))
+
+    def chain(self) -> None:
+        self.reset()
+        self.state((START,))
+        self.run()
+
+
+class CountingMatcher(Matcher):  # type: ignore[misc]
+    """Every pattern is one exact fact and none is retracted, so a rule is active when its count reaches zero."""
+
+    def __init__(self, engine: StockEngine) -> None:
+        self._rule_base = engine.rule_base
+        self.reset()
+
+    def reset(self) -> None:
+        self._unmatched = self._rule_base.pattern_counts.copy()
+        self._rules_matching = self._rule_base.rules_matching.copy()
+
+    def changes(self, adding: Iterable[str] = (), deleting: None = None) -> tuple[list[Activation], tuple[()]]:
+        unmatched, added = self._unmatched, []
+        for fact in adding:
+            for index in self._rules_matching.pop(fact, ()):  # popped, so that a fact declared twice counts once
+                unmatched[index] -= 1
+                if not unmatched[index]:
+                    added.append(self._rule_base.activations[index])
+        return added, ()
+
+
+class SalienceStrategy(Strategy):  # type: ignore[misc]
+    def _update_agenda(self, agenda: Agenda, added: Sequence[Activation], removed: Sequence[Activation]) -> None:
+        for activation in added:
+            insort(agenda.activations, activation, key=_SALIENCE)
+
+    update_agenda: Callable[..., None] = _update_agenda  # the inherited one only adds logging
+
+
+class IndexedEngine(StockEngine):
+    """experta's agenda and run loop, with new facts handed straight to our matcher."""
+
+    __matcher__ = CountingMatcher
+    __strategy__ = SalienceStrategy
+
+    def state(self, facts: Facts) -> None:
+        self._new_facts = facts
+
+    def get_activations(self) -> tuple[list[Activation], tuple[()]]:
+        return CountingMatcher.changes(self.matcher, self._new_facts)
+
+    def chain(self) -> None:
+        self.state((START,))
+        self.run()

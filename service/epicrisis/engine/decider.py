@@ -1,0 +1,38 @@
+"""A pack, compiled and ready to decide."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from epicrisis.decision import Decision, Patient, RefusalError
+from epicrisis.engine.chaining import IndexedEngine, RuleBase, StockEngine
+from epicrisis.engine.compiler import compile_steps
+from epicrisis.engine.patient import Admission
+from epicrisis.engine.plan import Plan
+from epicrisis.engine.report import Reporter
+from epicrisis.language.pack import Pack
+
+
+class Decider:
+    """Keeps nothing between decisions, so threads may share one."""
+
+    def __init__(self, pack: Pack, *, research: bool = False, engine: type[StockEngine] = IndexedEngine) -> None:
+        plan = Plan(pack, research)
+        self.pack = pack
+        self.withheld = frozenset(plan.withheld)
+        self._engine = engine
+        self._admission = Admission(plan)
+        self._rule_base = RuleBase(compile_steps(plan))
+        self._reporter = Reporter(plan)
+
+    def decide(self, inputs: Mapping[str, object], reference: str = "") -> Decision:
+        """Raises RefusalError for bad input, and ModelError if a model fails."""
+        memory = self._admission.admit(inputs, reference)
+        self._engine(self._rule_base, memory).chain()
+        return self._reporter.report(memory, reference)
+
+    def decide_many(self, patients: Iterable[Patient]) -> Iterator[Decision | RefusalError]:
+        """Yield an answer for each patient, in order. A refusal is yielded, not raised, so that the rest go on."""
+        for inputs, reference in patients:
+            try:
+                yield self.decide(inputs, reference)
+            except RefusalError as refusal:
+                yield refusal

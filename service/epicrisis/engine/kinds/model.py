@@ -1,0 +1,67 @@
+"""`model`: one firing holds the inputs to the card's ranges and calls the model."""
+
+from collections.abc import Iterator
+
+from epicrisis.engine.memory import NO_DEGREES, Facts, Memory, Reason, Step
+from epicrisis.engine.outcome import DECIDED, Outcome, blocked_by, missing_of
+from epicrisis.engine.plan import Plan
+from epicrisis.language.expressions import Name
+from epicrisis.language.kinds.model import ModelCall
+from epicrisis.language.pack import Finding
+from epicrisis.language.types import Scalar
+from epicrisis.models.cards import Feature
+from epicrisis.precision import compare
+from epicrisis.wording import PROBABILITY, listing, quantity, sentence, shown
+
+
+class _OutOfScopeError(Exception):
+    """The model has nothing to say of such a patient."""
+
+
+def _encoded(feature: Feature, argument: Name, value: Scalar, notes: list[str]) -> float:
+    if isinstance(value, str):
+        if not feature.codes or value not in feature.codes:
+            raise _OutOfScopeError(f"{argument.label} is {shown(value)}, which the model was not trained on")
+        return feature.codes[value]
+    low, high = feature.range
+    if compare(value, low) >= 0 and compare(value, high) <= 0:
+        return float(value)
+    side, end, policy = ("below", low, feature.below) if value < low else ("above", high, feature.above)
+    unit = argument.type.unit
+    outside = f"{argument.label}, {quantity(value, unit, [end])}, is {side} the range that the model was trained on"
+    if policy == "not_applicable":
+        raise _OutOfScopeError(outside)
+    notes.append(sentence(f"{outside}, so it was clamped to {quantity(end, unit)}"))
+    return end
+
+
+def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
+    name, model, arguments = finding.name, finding.body.model, finding.body.arguments
+    card, unit = model.card, finding.subject.type.unit
+    labels = [(argument.bare_label, argument.type.unit) for argument in arguments]
+
+    def fire(memory: Memory) -> Facts:
+        given = [memory[argument.name] for argument in arguments]
+        row: list[float] = []
+        notes: list[str] = []
+        for feature, argument, outcome in zip(card.inputs, arguments, given, strict=True):
+            if outcome.status is DECIDED:
+                try:
+                    row.append(_encoded(feature, argument, outcome.value, notes))
+                except _OutOfScopeError as why:
+                    return memory.rule_out(name, str(why), outcome.missing)
+        if len(row) < len(given):
+            return memory.settle(name, blocked_by(given))
+        scores: list[float] = model.run([row])[0].tolist()
+        value: Scalar = scores[0]
+        degrees, answer = NO_DEGREES, shown(value, unit)
+        if card.output.classes:
+            degrees = dict(zip(card.output.classes, scores, strict=True))
+            value = max(degrees, key=degrees.__getitem__)
+            answer = listing(f"{quantity(score, PROBABILITY)} for {shown(each)}" for each, score in degrees.items())
+        read = listing(f"{label} ({shown(o.value, of)})" for (label, of), o in zip(labels, given, strict=True))
+        text = " ".join([sentence(f"{finding.subject.label} gives {answer} from {read}"), *notes, card.performance])
+        reason = Reason(text.rstrip(), degrees=degrees, caveats=tuple(notes))
+        return memory.settle(name, Outcome(DECIDED, value, missing_of(given)), reason)
+
+    yield Step(f"call the model of {name}", plan.start_of(finding) + plan.waits_for(*arguments), fire)

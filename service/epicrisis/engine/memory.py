@@ -1,0 +1,72 @@
+"""One decision's working memory, and the steps that fill it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import NamedTuple
+
+from epicrisis.engine.outcome import NOT_APPLICABLE, Outcome
+from epicrisis.language.types import Scalar
+
+Facts = tuple[str, ...]
+
+NO_DEGREES: Mapping[str, float] = MappingProxyType({})
+
+
+class Reason(NamedTuple):
+    """What a firing has to say. Why a finding is unknown or does not apply is read from its outcome."""
+
+    text: str = ""
+    possible: tuple[Scalar, ...] = ()
+    degrees: Mapping[str, float] = NO_DEGREES
+    caveats: tuple[str, ...] = ()  # sentences of `text` that an ensemble or a cascade must repeat
+
+
+NO_REASON = Reason()
+
+
+class Memory(dict[str, Outcome]):
+    """The outcome of each input and settled finding, by name, with what the firings left for each other."""
+
+    def __init__(self, inputs: Mapping[str, Outcome]) -> None:
+        super().__init__(inputs)
+        self.assumed = 0
+        self.reasons: dict[str, Reason] = {}
+        self.basis: dict[str, int] = {}  # what was missing on the way to a finding: its condition, its demand
+        self.tested: dict[str, Outcome] = {}  # rules' conditions
+        self.clauses: dict[str, list[str]] = {}  # why a true-or-false formula came out as it did
+        self.trails: dict[str, list[str]] = {}  # a sentence for each stage that a cascade has asked
+
+    def settle(self, name: str, outcome: Outcome, reason: Reason = NO_REASON) -> Facts:
+        self[name] = outcome.also_missing(self.basis.get(name, 0))
+        self.reasons[name] = reason
+        return (settled(name),)
+
+    def rule_out(self, name: str, why: str, missing: int, reason: Reason = NO_REASON) -> Facts:
+        return self.settle(name, Outcome(NOT_APPLICABLE, None, missing, why), reason)
+
+    def caveats_of(self, names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each for name in names for each in self.reasons.get(name, NO_REASON).caveats))
+
+    def demand(self, names: Sequence[str], asker: str) -> Facts:
+        """Ask for findings that run only on demand. Whatever could stop the asker from asking is missing for them."""
+        for name in names:
+            self.basis.setdefault(name, self.basis.get(asker, 0))
+        return tuple(map(needed, names))
+
+
+@dataclass(frozen=True)
+class Step:
+    """Fires once, when all the facts that it needs are declared, and returns those that it declares."""
+
+    name: str
+    needs: Facts
+    fire: Callable[[Memory], Facts]
+
+
+def settled(name: str) -> str:
+    return f"{name} is settled"
+
+
+def needed(name: str) -> str:
+    return f"{name} is needed"

@@ -1,0 +1,61 @@
+"""Which findings of a pack run, and what each waits for. This is settled once, at load."""
+
+from collections.abc import Iterable
+
+from epicrisis.engine.memory import Facts, needed, settled
+from epicrisis.evidence import Evidence
+from epicrisis.language.expressions import Expression, names_in
+from epicrisis.language.kinds.cascade import Cascade
+from epicrisis.language.kinds.ensemble import Ensemble
+from epicrisis.language.kinds.model import ModelCall
+from epicrisis.language.pack import Body, Finding, Pack
+
+
+class Plan:
+    def __init__(self, pack: Pack, research: bool) -> None:
+        self.pack = pack
+        self.bits = {name: 1 << index for index, name in enumerate(pack.inputs)}
+        simulated = {name for name, finding in pack.findings.items() if finding.evidence is Evidence.SIMULATED}
+        self.withheld = set() if research else simulated
+        self.users: dict[str, list[Finding[Body]]] = {name: [] for name in pack.order}
+        for finding in pack.findings.values():
+            for name in finding.uses:
+                self.users[name].append(finding)
+        self.on_demand: dict[str, None] = {}  # each before those that it demands
+        for name in reversed(pack.order):
+            if self._only_demanded(name):
+                self.on_demand[name] = None
+
+    def _only_demanded(self, name: str) -> bool:
+        finding, users = self.pack.findings.get(name), self.users[name]
+        if not (users and finding and finding.model_behind and isinstance(finding.body, ModelCall | Ensemble)):
+            return False
+        return all(
+            (isinstance(user.body, Cascade) or (isinstance(user.body, Ensemble) and user.name in self.on_demand))
+            and not (user.applies_when and name in names_in(user.applies_when))
+            for user in users
+        )
+
+    def waits_for(self, *expressions: Expression) -> Facts:
+        return self.all_settled(names_in(*expressions))
+
+    def all_settled(self, names: Iterable[str]) -> Facts:
+        """An input with no assumption is settled before anything fires."""
+        inputs = self.pack.inputs
+        return tuple(settled(name) for name in names if name not in inputs or inputs[name].assumption)
+
+    def demand_for(self, finding: Finding[Body]) -> Facts:
+        return (needed(finding.name),) if finding.name in self.on_demand else ()
+
+    def start_of(self, finding: Finding[Body]) -> Facts:
+        """What must be declared before any step of a finding's body may fire."""
+        return (f"{finding.name} applies",) if finding.applies_when else self.demand_for(finding)
+
+    def demanded_among(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name for name in names if name in self.on_demand)
+
+    def ready_without_demand(self, name: str) -> tuple[str, ...]:
+        """The name itself or, if it runs only on demand, what it would read."""
+        if name not in self.on_demand:
+            return (name,)
+        return tuple(leaf for used in self.pack[name].uses for leaf in self.ready_without_demand(used))

@@ -1,0 +1,44 @@
+"""A stretch of numbers in words, such as "above -2.5 and below -1.0". YAML would read `>-1` as empty text."""
+
+import re
+from dataclasses import dataclass
+
+from epicrisis.precision import compare
+
+NUMERAL = r"[-+]?(?:[0-9]{1,30}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
+
+_BOUND = re.compile(rf"(above|at least|below|at most|exactly) ({NUMERAL})")
+# The results of comparing a value with a bound that each wording accepts.
+_ACCEPTS = {"above": (1,), "at least": (0, 1), "exactly": (0,), "at most": (-1, 0), "below": (-1,)}
+
+
+@dataclass(frozen=True)
+class Bound:
+    words: str
+    limit: float
+    numeral: str
+
+    def holds(self, value: float) -> bool:
+        return compare(value, self.limit) in _ACCEPTS[self.words]
+
+    def __str__(self) -> str:
+        return f"{self.words} {self.numeral}"
+
+
+@dataclass(frozen=True)
+class Band:
+    name: str
+    bounds: tuple[Bound, ...]  # the lower first
+
+    def holds(self, value: float) -> bool:
+        return all(bound.holds(value) for bound in self.bounds)
+
+
+def parse_band(name: str, text: str) -> Band | None:
+    parts = " ".join(text.lower().replace("−", "-").split()).split(" and ")
+    found = [Bound(match[1], float(match[2]), match[2]) for part in parts if (match := _BOUND.fullmatch(part))]
+    bounds = sorted(found, key=lambda bound: -sum(_ACCEPTS[bound.words]))
+    sides = [sum(_ACCEPTS[bound.words]) for bound in bounds]
+    if len(bounds) < len(parts) or (len(bounds) > 1 and sides != [1, -1]):
+        return None
+    return Band(name, tuple(bounds))

@@ -1,0 +1,109 @@
+"""Checks one input's definition."""
+
+import math
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from epicrisis.evidence import Evidence
+from epicrisis.language.expressions import Name
+from epicrisis.language.pack import Assumption, Finding, Input
+from epicrisis.language.problems import Code
+from epicrisis.language.schema import Number, Spec, parse
+from epicrisis.language.scope import Scope
+from epicrisis.language.source import Node
+from epicrisis.language.types import Kind, Type
+
+MAX_SERIES_LENGTH = 200_000
+
+_Length = Annotated[int, Field(ge=1, le=MAX_SERIES_LENGTH)]
+_KEYS_OF_SOME_TYPES = {
+    "unit": ("number", "integer", "series"),
+    "range": ("number", "integer", "series"),
+    "of": ("choice",),
+    "length": ("series",),
+    "max_length": ("series",),
+    "if_true": ("boolean",),
+    "if_false": ("boolean",),
+}
+
+
+class SubjectSpec(Spec):
+    """The keys that inputs and findings share."""
+
+    label: str = ""
+    unit: str = ""
+    at: str = ""
+    if_true: str = ""
+    if_false: str = ""
+
+    def subject(self, name: str, value_type: Type) -> Name:
+        label = self.label or name.replace("_", " ")
+        return Name(name, value_type, label, self.at, self.if_true, self.if_false)
+
+
+class AssumptionSpec(Spec):
+    value: str
+    when: str = ""
+    because: str
+
+
+class InputSpec(SubjectSpec):
+    type: Kind
+    range: tuple[Number, Number] = (-math.inf, math.inf)
+    of: tuple[str, ...] = ()
+    length: _Length | None = None
+    max_length: _Length = MAX_SERIES_LENGTH
+    ask: str = ""
+    assume: AssumptionSpec | None = None
+
+    @model_validator(mode="after")
+    def _suits_its_type(self) -> Self:
+        for key, kinds in _KEYS_OF_SOME_TYPES.items():
+            if key in self.model_fields_set and self.type not in kinds:
+                raise ValueError(f"has type {self.type}, which takes no `{key}`")
+        if self.type == "choice" and (not self.of or len(set(self.of)) < len(self.of)):
+            raise ValueError("is a choice, so `of` must list its values, each once")
+        if self.range[0] > self.range[1]:
+            raise ValueError("has a `range` that starts above its end")
+        return self
+
+    @property
+    def value_type(self) -> Type:
+        value_type = Type(self.type, self.unit, *self.range, self.of)
+        if self.type == "series":
+            return replace(value_type, min_length=self.length or 1, max_length=self.length or self.max_length)
+        return value_type
+
+
+def check_input(node: Node, scope: Scope) -> Input | None:
+    spec = parse(node, InputSpec, scope.problems)
+    if spec is None:
+        return None
+    accepts = spec.value_type
+    assumption = _assumption(spec.assume, node["assume"], accepts, scope) if spec.assume else None
+    subject = spec.subject(scope.owner, _widened(accepts, assumption.value.type) if assumption else accepts)
+    ask = spec.ask or (f"{subject.title}?" if accepts.kind == "boolean" else f"What is the {subject.bare_label}?")
+    return Input(subject, tuple(scope.uses), accepts, ask, assumption)
+
+
+def _widened(accepts: Type, assumed: Type) -> Type:
+    """An assumed value is worked out, not sent, so it may lie outside the input's range."""
+    kind = "number" if assumed.kind == "number" else accepts.kind
+    return replace(accepts, kind=kind, low=min(accepts.low, assumed.low), high=max(accepts.high, assumed.high))
+
+
+def _assumption(spec: AssumptionSpec, node: Node, accepts: Type, scope: Scope) -> Assumption | None:
+    value = scope.expression(node["value"])
+    when = scope.expression(node["when"], "true or false") if spec.when else None
+    for name, span in scope.uses.items():
+        used = scope.checked.get(name)
+        if isinstance(used, Finding) and (used.model_behind or used.evidence is Evidence.SIMULATED):
+            message = f"an assumption cannot depend on `{name}`, which rests on a model or on simulated data"
+            scope.report(Code.WEAK_EVIDENCE, message, span)
+    if value is None or scope.union([accepts, value.type], node["value"].span) is None:
+        return None
+    for choice in set(value.type.choices) - set(accepts.choices):
+        scope.report(Code.UNKNOWN_CHOICE, f"`{choice}` is not a value of `{scope.owner}`", node["value"].span)
+    return Assumption(value, when, spec.because)

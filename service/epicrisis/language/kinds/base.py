@@ -1,0 +1,72 @@
+"""What the kinds of finding share: their common keys, written answers and priorities."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from epicrisis.evidence import Evidence
+from epicrisis.language.bands import NUMERAL
+from epicrisis.language.inputs import SubjectSpec
+from epicrisis.language.pack import Body
+from epicrisis.language.problems import Code
+from epicrisis.language.scope import Scope
+from epicrisis.language.source import Node
+from epicrisis.language.types import Scalar, Type, type_of
+from epicrisis.wording import listing, shown, suggestion
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A finding's body and type, with the evidence and source that hold unless its author states others."""
+
+    body: Body
+    type: Type
+    evidence: Evidence = Evidence.LOCAL
+    source: str = ""
+
+
+class FindingSpec(SubjectSpec):
+    applies_when: str = ""
+    evidence: Evidence | None = None
+    source: str = ""
+    note: str = ""
+    working: bool = False
+
+    @abstractmethod
+    def check(self, node: Node, scope: Scope) -> Checked | None:
+        """Return None if the finding is too faulty to have a type."""
+
+
+def answer(node: Node) -> Scalar:
+    """The value after a `then` or an `otherwise`: true or false, a number, or else a word."""
+    if not node.quoted and node.text.lower() in ("true", "false"):
+        return node.text.lower() == "true"
+    return float(node.text) if not node.quoted and re.fullmatch(NUMERAL, node.text) else node.text
+
+
+def answers_type(nodes: Sequence[Node], scope: Scope) -> Type | None:
+    types = [type_of(answer(node)) for node in nodes]
+    for node, found in zip(nodes, types, strict=True):
+        if found.kind != types[0].kind and not (found.numeric and types[0].numeric):
+            message = f"this answer is {found}, but the first is {types[0]}"
+            scope.report(Code.TYPE_CLASH, message, node.span, 'a value in quotes, such as "1", is a choice')
+            return None
+    return scope.union(types, nodes[0].span)
+
+
+def ranks_all(
+    priority: Node, written: list[Scalar], needed: Sequence[Scalar], allowed: Sequence[Scalar], scope: Scope
+) -> bool:
+    """Check that a priority ranks each `needed` value once, and nothing that is not `allowed`."""
+    faults = len(scope.problems)
+    for index, (node, value) in enumerate(zip(priority.items, written, strict=True)):
+        if value not in allowed:
+            advice = suggestion(node.text, map(str, allowed))
+            scope.report(Code.BAD_PRIORITY, f"`{node.text}` is not a value of `{scope.owner}`", node.span, advice)
+        elif value in written[:index]:
+            scope.report(Code.BAD_PRIORITY, f"`{node.text}` is ranked twice", node.span)
+    unranked = [f"`{value if isinstance(value, str) else shown(value)}`" for value in needed if value not in written]
+    if unranked and len(scope.problems) == faults:
+        scope.report(Code.BAD_PRIORITY, f"the priority leaves out {listing(dict.fromkeys(unranked))}", priority.span)
+    return len(scope.problems) == faults

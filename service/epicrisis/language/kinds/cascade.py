@@ -1,0 +1,58 @@
+"""`cascade`: asks its stages in turn, and stops at the first that answers."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from epicrisis.language.expressions import Name
+from epicrisis.language.kinds.base import Checked, FindingSpec, answer, answers_type
+from epicrisis.language.problems import Code
+from epicrisis.language.schema import Number, Spec
+from epicrisis.language.scope import Scope
+from epicrisis.language.source import Node
+from epicrisis.language.types import Scalar
+
+
+@dataclass(frozen=True)
+class Stage:
+    """It answers when what it asks is true, or is a score above the threshold."""
+
+    ask: Name
+    threshold: float
+    then: Scalar
+
+
+@dataclass(frozen=True)
+class Cascade:
+    kind: ClassVar[str] = "cascade"
+    stages: tuple[Stage, ...]
+    otherwise: Scalar | None
+
+
+class StageSpec(Spec):
+    ask: str
+    threshold: Number = 0.5
+    then: str
+
+
+class CascadeSpec(FindingSpec):
+    cascade: list[StageSpec]
+    otherwise: str = ""
+
+    def check(self, node: Node, scope: Scope) -> Checked | None:
+        written = node["cascade"].items
+        stages = [_stage(spec, each, scope) for spec, each in zip(self.cascade, written, strict=True)]
+        answers = [each["then"] for each in written] + ([node["otherwise"]] if self.otherwise else [])
+        value_type = answers_type(answers, scope)
+        otherwise = answer(node["otherwise"]) if self.otherwise else None
+        return Checked(Cascade(tuple(filter(None, stages)), otherwise), value_type) if value_type else None
+
+
+def _stage(spec: StageSpec, node: Node, scope: Scope) -> Stage | None:
+    ask = scope.name(spec.ask, node["ask"].span)
+    if ask is None:
+        return None
+    if ask.type.kind != "boolean":
+        scope.fits(ask.type, "a number", node["ask"].span)
+    elif "threshold" in node.entries:
+        scope.report(Code.TYPE_CLASH, f"`{spec.ask}` is true or false, so takes no threshold", node["threshold"].span)
+    return Stage(ask, spec.threshold, answer(node["then"]))

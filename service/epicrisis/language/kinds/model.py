@@ -1,0 +1,62 @@
+"""`model`: the output of an ONNX model. Its card names the inputs and findings that it reads."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from epicrisis.evidence import Evidence
+from epicrisis.language.expressions import Name
+from epicrisis.language.kinds.base import Checked, FindingSpec
+from epicrisis.language.problems import Code, Span
+from epicrisis.language.scope import Scope
+from epicrisis.language.source import Node
+from epicrisis.language.types import Type
+from epicrisis.language.units import same_unit
+from epicrisis.models.cards import Feature, ModelError, Output
+from epicrisis.models.session import Model
+from epicrisis.wording import PROBABILITY
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    kind: ClassVar[str] = "model"
+    model: Model
+    arguments: tuple[Name, ...]  # one for each input of the card
+
+
+class ModelSpec(FindingSpec):
+    model: str
+
+    def check(self, node: Node, scope: Scope) -> Checked | None:
+        if scope.models is None:
+            return None
+        span = node["model"].span
+        try:
+            model = scope.models.model(self.model)
+        except ModelError as error:
+            scope.report(Code.BAD_MODEL, str(error), span)
+            return None
+        card = model.card
+        arguments = tuple(filter(None, [_argument(feature, span, scope) for feature in card.inputs]))
+        return Checked(ModelCall(model, arguments), _result(card.output), Evidence(card.evidence), card.data)
+
+
+def _result(output: Output) -> Type:
+    if output.kind == "class":
+        return Type("choice", choices=output.classes)
+    return Type("number", PROBABILITY, 0, 1) if output.kind == "probability" else Type("number", output.unit)
+
+
+def _argument(feature: Feature, span: Span, scope: Scope) -> Name | None:
+    argument = scope.name(feature.name, span)
+    if argument is None:
+        return None
+    given, takes = argument.type, f"the model takes `{feature.name}`"
+    if feature.type != ("number" if given.numeric else given.kind):
+        scope.report(Code.TYPE_CLASH, f"{takes} as a {feature.type}, but here it is {given}", span)
+    elif feature.unit and not same_unit(feature.unit, given.unit):
+        advice = f"give `{feature.name}` that unit"
+        message = f"{takes} in `{feature.unit}`, but here it is in `{given.unit or 'no unit'}`"
+        scope.report(Code.UNIT_CLASH, message, span, advice)
+    elif feature.codes and feature.codes.keys().isdisjoint(given.choices):
+        scope.report(Code.UNKNOWN_CHOICE, f"{takes} as one of {', '.join(feature.codes)}", span)
+    return argument

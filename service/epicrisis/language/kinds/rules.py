@@ -1,0 +1,57 @@
+"""`rules`: the answer of the best-ranked rule that holds."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from epicrisis.language.expressions import Expression
+from epicrisis.language.kinds.base import Checked, FindingSpec, answer, answers_type, ranks_all
+from epicrisis.language.schema import Spec
+from epicrisis.language.scope import Scope
+from epicrisis.language.source import Node
+from epicrisis.language.types import Scalar
+
+
+@dataclass(frozen=True)
+class Rule:
+    when: Expression
+    then: Scalar
+    because: str
+
+
+@dataclass(frozen=True)
+class Rules:
+    kind: ClassVar[str] = "rules"
+    rules: tuple[Rule, ...]  # best-ranked first
+    otherwise: Scalar | None
+    by_priority: bool
+
+
+class RuleSpec(Spec):
+    when: str
+    then: str
+    because: str = ""
+
+
+class RulesSpec(FindingSpec):
+    rules: list[RuleSpec]
+    priority: tuple[str, ...] = ()
+    otherwise: str = ""
+
+    def check(self, node: Node, scope: Scope) -> Checked | None:
+        written = node["rules"].items
+        rules = [
+            Rule(when, answer(each["then"]), spec.because)
+            for each, spec in zip(written, self.rules, strict=True)
+            if (when := scope.expression(each["when"], "true or false"))
+        ]
+        answers = [each["then"] for each in written] + ([node["otherwise"]] if self.otherwise else [])
+        value_type = answers_type(answers, scope)
+        if value_type is None:
+            return None
+        if self.priority:
+            values = [answer(each) for each in answers]
+            priority = [each.text if value_type.choices else answer(each) for each in node["priority"].items]
+            if ranks_all(node["priority"], priority, values[: len(written)], values, scope):
+                rules.sort(key=lambda rule: priority.index(rule.then))
+        otherwise = answer(node["otherwise"]) if self.otherwise else None
+        return Checked(Rules(tuple(rules), otherwise, bool(self.priority)), value_type)

@@ -1,0 +1,154 @@
+"""Checks a pack's files as a whole, each definition after those that it uses."""
+
+import hashlib
+import keyword
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from epicrisis.language.findings import check_finding
+from epicrisis.language.folders import MODELS_FOLDER, pack_name, read_pack
+from epicrisis.language.inputs import check_input
+from epicrisis.language.pack import Constraint, Finding, Input, Pack
+from epicrisis.language.problems import Code, PackError, Problem
+from epicrisis.language.schema import Spec, parse
+from epicrisis.language.scope import Definition, Scope
+from epicrisis.language.source import Node
+from epicrisis.models.store import ModelStore
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
+_RESERVED = {"id", "true", "false", *keyword.kwlist}
+
+
+class ConstraintSpec(Spec):
+    refuse: str
+    because: str
+
+
+class TopicSpec(Spec):
+    """Any file of a pack. Each definition is checked apart, so that one fault does not hide the next."""
+
+    inputs: dict[str, Any] | None = None
+    constraints: list[Any] | None = None
+    findings: dict[str, Any] | None = None
+
+
+class HeaderSpec(TopicSpec):
+    format: int
+    title: str
+    use: str = ""
+    do_not_use: str = ""
+
+
+def load_pack(folder: Path, model_folders: Iterable[Path] = ()) -> Pack:
+    """Models are looked for in the pack's own `models` folder, then in `model_folders`."""
+    problems: list[Problem] = []
+    files = read_pack(folder, problems)
+    return check_pack(pack_name(folder), files, ModelStore([folder / MODELS_FOLDER, *model_folders]), problems)
+
+
+def check_pack(name: str, files: list[Node], models: ModelStore | None, problems: list[Problem]) -> Pack:
+    """Without `models`, the findings that need one are left out. Training uses the rest before its models exist."""
+    return _Checker(models, problems).check(name, files)
+
+
+class _Checker:
+    def __init__(self, models: ModelStore | None, problems: list[Problem]) -> None:
+        self._models = models
+        self._problems = problems
+        self._nodes: dict[str, Node] = {}
+        self._input_names: set[str] = set()
+        self._checked: dict[str, Definition | None] = {}
+
+    def check(self, pack_name: str, files: list[Node]) -> Pack:
+        header = parse(files[0], HeaderSpec, self._problems)
+        for topic in files[1:]:
+            parse(topic, TopicSpec, self._problems)
+        for section in ("inputs", "findings"):
+            self._collect(section, files)
+        for name in self._nodes:
+            self._check_with_dependencies(name)
+        constraints = [self._constraint(node) for part in _sections("constraints", files) for node in part.items]
+        if self._problems or header is None:
+            raise PackError(self._problems)
+        whole: dict[str, Definition] = {}
+        for name, definition in self._checked.items():
+            if definition and all(used in whole for used in definition.uses):
+                whole[name] = definition
+        return Pack(
+            name=pack_name,
+            title=header.title,
+            use=header.use,
+            do_not_use=header.do_not_use,
+            fingerprint=self._fingerprint(files),
+            inputs={name: each for name in self._nodes if isinstance(each := whole.get(name), Input)},
+            constraints=tuple(filter(None, constraints)),
+            findings={name: each for name in self._nodes if isinstance(each := whole.get(name), Finding)},
+            order=tuple(whole),
+        )
+
+    def _collect(self, section: str, files: list[Node]) -> None:
+        parts = _sections(section, files)
+        if not parts and (self._models or section == "inputs"):
+            self._problems.append(Problem(Code.MISSING_KEY, f"the pack has no `{section}`", files[0].key_span))
+        for name, node in (entry for part in parts for entry in part.entries.items()):
+            if not _NAME.fullmatch(name) or name in _RESERVED:
+                advice = "that word is reserved" if name in _RESERVED else "use letters, digits and `_`, from a letter"
+                self._problems.append(Problem(Code.BAD_NAME, f"`{name}` cannot be a name", node.key_span, advice))
+            if earlier := self._nodes.get(name):
+                note = f"it is also at {earlier.key_span.file}:{earlier.key_span.line}"
+                message = f"`{name}` is defined twice"
+                self._problems.append(Problem(Code.DUPLICATE_NAME, message, node.key_span, note=note))
+                continue
+            self._nodes[name] = node
+            if section == "inputs":
+                self._input_names.add(name)
+
+    def _check_with_dependencies(self, first: str) -> None:
+        """Depth first, without recursion: a chain of findings may be thousands long.
+
+        Checking a definition is what shows the names it uses, so one that uses unchecked names is checked again.
+        """
+        stack = [first]
+        waiting: dict[str, None] = {}
+        while stack:
+            name = stack[-1]
+            if name in self._checked:
+                stack.pop()
+                continue
+            scope = Scope(name, self._nodes, self._checked, self._models)
+            check = check_input if name in self._input_names else check_finding
+            definition = check(self._nodes[name], scope)
+            unchecked = [used for used in scope.uses if used not in self._checked]
+            if unchecked and name not in waiting:
+                waiting[name] = None
+                stack += [used for used in unchecked if used not in waiting]
+                continue
+            for used in unchecked:
+                path = list(waiting)
+                note = " uses ".join(f"`{each}`" for each in [name, *path[path.index(used) :]])
+                scope.report(Code.CYCLE, f"`{name}` depends on itself", scope.uses[used], note=note)
+            waiting.pop(name, None)
+            self._checked[name] = definition
+            self._problems += scope.problems
+
+    def _constraint(self, node: Node) -> Constraint | None:
+        scope = Scope("", self._nodes, self._checked, self._models)
+        spec = parse(node, ConstraintSpec, scope.problems)
+        refuse = scope.expression(node["refuse"], "true or false") if spec else None
+        for name in scope.uses.keys() - self._input_names:
+            scope.report(Code.UNKNOWN_NAME, f"a constraint uses only inputs, and `{name}` is not one", scope.uses[name])
+        if refuse and not scope.uses:
+            scope.report(Code.BAD_EXPRESSION, "a constraint must name an input", node["refuse"].span)
+        self._problems += scope.problems
+        return Constraint(refuse, spec.because) if spec and refuse else None
+
+    def _fingerprint(self, files: list[Node]) -> str:
+        parts = [hashlib.sha256(file.span.text.encode()).hexdigest() for file in files]
+        parts += self._models.digests() if self._models else []
+        return hashlib.sha256(" ".join(parts).encode()).hexdigest()
+
+
+def _sections(key: str, files: list[Node]) -> list[Node]:
+    return [file[key] for file in files if key in file.entries]

@@ -1,0 +1,73 @@
+"""A checked pack: every name resolves, every type fits, and nothing depends on itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Protocol, TypeVar
+
+from epicrisis.evidence import Evidence
+from epicrisis.language.expressions import Expression, Name
+from epicrisis.language.types import Type
+
+
+@dataclass(frozen=True)
+class Assumption:
+    value: Expression
+    when: Expression | None
+    because: str
+
+
+@dataclass(frozen=True)
+class Input:
+    subject: Name
+    uses: tuple[str, ...]
+    accepts: Type
+    ask: str
+    assumption: Assumption | None
+
+
+class Body(Protocol):
+    """How a finding gets its value. Each module of `kinds` defines one."""
+
+    kind: ClassVar[str]
+
+
+B_co = TypeVar("B_co", bound=Body, covariant=True)
+
+
+@dataclass(frozen=True)
+class Finding(Generic[B_co]):
+    subject: Name
+    uses: tuple[str, ...]
+    body: B_co
+    applies_when: Expression | None
+    evidence: Evidence
+    source: str
+    note: str
+    working: bool
+    model_behind: str  # a model finding that this one is or depends on, if any
+
+    @property
+    def name(self) -> str:
+        return self.subject.name
+
+
+@dataclass(frozen=True)
+class Constraint:
+    refuse: Expression
+    because: str
+
+
+@dataclass(frozen=True)
+class Pack:
+    name: str
+    title: str
+    use: str
+    do_not_use: str
+    fingerprint: str
+    inputs: Mapping[str, Input]
+    constraints: tuple[Constraint, ...]
+    findings: Mapping[str, Finding[Body]]
+    order: tuple[str, ...]  # inputs and findings, each after all that it uses
+
+    def __getitem__(self, name: str) -> Input | Finding[Body]:
+        return self.inputs.get(name) or self.findings[name]

@@ -1,0 +1,158 @@
+"""Turns an expression's text into a typed tree. Python's `ast` reads the syntax; nothing is ever executed."""
+
+import ast
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from epicrisis.language.expressions import Constant, Expression, Name, Operation
+from epicrisis.language.problems import Code, Problem, Span
+from epicrisis.language.signatures import FUNCTIONS, OPERATORS
+from epicrisis.language.types import MismatchError, Scalar, type_of
+from epicrisis.wording import counted, listing, shortened, suggestion
+
+MAX_LENGTH = 10_000
+MAX_DEPTH = 100
+
+Lookup = Callable[[str, Span], Name | None]
+
+_SYMBOLS: dict[type[ast.AST], str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "**",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Not: "not",
+    ast.USub: "negate",
+}
+# What people type for an operator, and what to tell them.
+_ADVICE = {
+    "#": "put a comment on a line of its own, outside the expression",
+    "^": "write a power as `**`",
+    "&": "write `and`",
+    "|": "write `or`",
+    " = ": "compare with `==`",
+    " AND ": "write `and` in lower case",
+    " OR ": "write `or` in lower case",
+    "%": "write a number without its unit",
+}
+_TYPOGRAPHY = str.maketrans({"−": "-", "×": "*", "≤": "<=", "≥": ">=", "“": '"', "”": '"'})
+
+
+def parse_expression(text: str, span: Span, lookup: Lookup, problems: list[Problem]) -> Expression | None:
+    """Return None if the expression is faulty, or uses a name that is. Faults are added to `problems`."""
+    return _Parser(" ".join(text.translate(_TYPOGRAPHY).split()), span, lookup, problems).parse()
+
+
+def _depth(tree: ast.AST) -> int:
+    depth, level = 0, [tree]
+    while level:
+        depth, level = depth + 1, [child for node in level for child in ast.iter_child_nodes(node)]
+    return depth
+
+
+class _Parser:
+    def __init__(self, text: str, span: Span, lookup: Lookup, problems: list[Problem]) -> None:
+        self._text = text
+        self._span = span
+        self._lookup = lookup
+        self._problems = problems
+
+    def parse(self) -> Expression | None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(self._text, mode="eval") if len(self._text) <= MAX_LENGTH else None
+        except (SyntaxError, ValueError):
+            return self._unreadable(self._text)
+        except (RecursionError, MemoryError):
+            tree = None
+        if tree is None or _depth(tree) > MAX_DEPTH:
+            message = f"this expression is over {MAX_LENGTH:,} characters long or {MAX_DEPTH} levels deep"
+            self._problems.append(Problem(Code.TOO_LARGE, message, self._span, "split it into working values"))
+            return None
+        # Python would read the rest as a comment, and the rest may be half of the condition.
+        return self._unreadable(self._text) if "#" in self._text else self._convert(tree.body)
+
+    def _source(self, node: ast.expr) -> str:
+        return self._text.encode()[node.col_offset : node.end_col_offset].decode()
+
+    def _report(self, code: Code, message: str, fragment: str, advice: str = "") -> Expression | None:
+        self._problems.append(Problem(code, message, self._span.narrowed_to(fragment), advice))
+        return None
+
+    def _unreadable(self, fragment: str) -> Expression | None:
+        advice = next((advice for typed, advice in _ADVICE.items() if typed in fragment), "")
+        return self._report(Code.BAD_EXPRESSION, f"cannot read `{shortened(fragment)}`", fragment, advice)
+
+    def _convert(self, node: ast.expr) -> Expression | None:
+        match node:
+            case ast.Constant(bool() | str() as value):
+                return self._constant(value, node)
+            case ast.Constant(int() | float() as number) if abs(number) < 1e300:
+                return self._constant(float(number), node)
+            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)) if not isinstance(number, bool):
+                return self._constant(-float(number), node) if number < 1e300 else self._unreadable(self._source(node))
+            case ast.Name("true" | "false" as word):
+                return self._constant(word == "true", node)
+            case ast.Name(name):
+                return self._lookup(name, self._span.narrowed_to(name))
+            case ast.UnaryOp(operator, operand) if type(operator) in _SYMBOLS:
+                return self._apply(_SYMBOLS[type(operator)], [operand], node)
+            case ast.BinOp(left, operator, right) if type(operator) in _SYMBOLS:
+                return self._apply(_SYMBOLS[type(operator)], [left, right], node)
+            case ast.BoolOp(operator, operands):
+                return self._apply(_SYMBOLS[type(operator)], operands, node)
+            case ast.IfExp(condition, then, otherwise):
+                return self._apply("if", [condition, then, otherwise], node)
+            case ast.Compare(left, [ast.In() | ast.NotIn() as test], [ast.List(options) | ast.Tuple(options)]) if (
+                options and not isinstance(left, ast.Compare)
+            ):
+                each, joiner = ("==", "or") if isinstance(test, ast.In) else ("!=", "and")
+                subject = self._convert(left)
+                return self._join(joiner, [self._typed(each, [subject, self._convert(o)], node) for o in options], node)
+            case ast.Compare(left, tests, others) if all(type(test) in _SYMBOLS for test in tests):
+                pairs = zip(tests, pairwise(map(self._convert, [left, *others])), strict=True)
+                return self._join("and", [self._typed(_SYMBOLS[type(test)], pair, node) for test, pair in pairs], node)
+            case ast.Call(ast.Name(function), arguments, []):
+                return self._call(function, arguments, node)
+        return self._unreadable(self._source(node))
+
+    def _constant(self, value: Scalar, node: ast.expr) -> Constant:
+        return Constant(value, type_of(value), self._source(node))
+
+    def _call(self, function: str, arguments: list[ast.expr], node: ast.expr) -> Expression | None:
+        if function not in FUNCTIONS:
+            advice = suggestion(function, FUNCTIONS) or f"the functions are {listing(FUNCTIONS)}"
+            return self._report(Code.UNKNOWN_NAME, f"there is no function `{function}`", function, advice)
+        count = FUNCTIONS[function].count
+        if not arguments or count not in (None, len(arguments)):
+            message = f"`{function}` takes {counted(count, 'value') if count else 'one value or more'}"
+            return self._report(Code.BAD_EXPRESSION, message, self._source(node))
+        return self._apply(function, arguments, node)
+
+    def _apply(self, operator: str, operands: Sequence[ast.expr], node: ast.expr) -> Expression | None:
+        return self._typed(operator, [self._convert(operand) for operand in operands], node)
+
+    def _join(self, operator: str, parts: Sequence[Expression | None], node: ast.expr) -> Expression | None:
+        return parts[0] if len(parts) == 1 else self._typed(operator, parts, node)
+
+    def _typed(self, operator: str, operands: Sequence[Expression | None], node: ast.expr) -> Expression | None:
+        sound = tuple(operand for operand in operands if operand is not None)
+        if len(sound) < len(operands):
+            return None
+        try:
+            result = (OPERATORS.get(operator) or FUNCTIONS[operator]).result([operand.type for operand in sound])
+        except MismatchError as error:
+            return self._report(error.code, error.message, self._source(node), error.advice)
+        if math.isnan(result.low) or math.isnan(result.high):
+            return self._report(Code.BAD_EXPRESSION, "this is too large to work out", self._source(node))
+        return Operation(operator, sound, result)

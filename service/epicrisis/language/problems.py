@@ -1,0 +1,100 @@
+"""What is wrong with a file, where, and how to put it right."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from epicrisis.errors import EpicrisisError
+
+_WIDEST_EXCERPT = 160
+
+
+class Code(StrEnum):
+    UNREADABLE_FILE = "unreadable-file"
+    YAML_SYNTAX = "yaml-syntax"
+    TOO_LARGE = "too-large"
+    UNKNOWN_FORMAT = "unknown-format"
+    DUPLICATE_KEY = "duplicate-key"
+    UNKNOWN_KEY = "unknown-key"
+    MISSING_KEY = "missing-key"
+    EMPTY_VALUE = "empty-value"
+    BAD_VALUE = "bad-value"
+    BAD_NAME = "bad-name"
+    DUPLICATE_NAME = "duplicate-name"
+    BAD_EXPRESSION = "bad-expression"
+    UNKNOWN_NAME = "unknown-name"
+    UNKNOWN_CHOICE = "unknown-choice"
+    TYPE_CLASH = "type-clash"
+    UNIT_CLASH = "unit-clash"
+    CYCLE = "cycle"
+    BAD_BAND = "bad-band"
+    BAND_GAP = "band-gap"
+    BAND_OVERLAP = "band-overlap"
+    BAD_PRIORITY = "bad-priority"
+    BAD_WEIGHTS = "bad-weights"
+    BAD_MODEL = "bad-model"
+    WEAK_EVIDENCE = "weak-evidence"
+    CASE_FAILED = "case-failed"
+
+
+@dataclass(frozen=True)
+class Span:
+    """The characters from `start` to `end` of a file's text."""
+
+    file: str
+    text: str = field(default="", repr=False, compare=False)
+    start: int = 0
+    end: int = 0
+
+    @property
+    def line(self) -> int:
+        return self.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.text.rfind("\n", 0, self.start)
+
+    def narrowed_to(self, fragment: str) -> "Span":
+        found = re.compile(rf"(?<!\w){re.escape(fragment)}(?!\w)").search(self.text, self.start, self.end)
+        return replace(self, start=found.start(), end=found.end()) if found else self
+
+    def excerpt(self) -> list[str]:
+        if not self.text:
+            return [f"  --> {self.file}"]
+        hidden = max(0, self.column - _WIDEST_EXCERPT // 2)
+        indent = self.column - 1 - hidden
+        line = self.text[self.start - indent :][:_WIDEST_EXCERPT].partition("\n")[0].replace("\t", " ")
+        carets = "^" * max(1, min(self.end - self.start, len(line) - indent))
+        gutter = " " * len(str(self.line))
+        return [
+            f"  --> {self.file}:{self.line}:{self.column}",
+            f"{gutter} |",
+            f"{self.line} | {line}",
+            f"{gutter} | {' ' * indent}{carets}",
+        ]
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: Code
+    message: str
+    span: Span
+    help: str = ""
+    note: str = ""
+
+    def __str__(self) -> str:
+        lines = [f"error[{self.code}]: {self.message}", *self.span.excerpt()]
+        if self.note:
+            lines.append(f"  {self.note}")
+        if self.help:
+            lines.append(f"  help: {self.help}")
+        return "\n".join(lines)
+
+
+class PackError(EpicrisisError):
+    """A pack, or another YAML file, does not load. `problems` holds everything found, in file order."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.span.file, problem.span.start))
+        super().__init__("\n\n".join(map(str, self.problems)))

@@ -1,0 +1,63 @@
+"""What one definition can see while it is checked, and what it turns out to use."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal
+
+from epicrisis.language.expressions import Expression, Name
+from epicrisis.language.pack import Body, Finding, Input
+from epicrisis.language.parser import parse_expression
+from epicrisis.language.problems import Code, Problem, Span
+from epicrisis.language.source import Node
+from epicrisis.language.types import MismatchError, Type, union
+from epicrisis.models.store import ModelStore
+from epicrisis.wording import suggestion
+
+Definition = Input | Finding[Body]
+Wanted = Literal["a number", "true or false"]
+
+
+class Scope:
+    """Its methods give None for a faulty part, and report the fault only where it starts."""
+
+    def __init__(
+        self, owner: str, names: Collection[str], checked: Mapping[str, Definition | None], models: ModelStore | None
+    ) -> None:
+        self.owner = owner
+        self.models = models
+        self.checked = checked
+        self.uses: dict[str, Span] = {}
+        self.problems: list[Problem] = []
+        self._names = names
+
+    def report(self, code: Code, message: str, span: Span, advice: str = "", note: str = "") -> None:
+        self.problems.append(Problem(code, message, span, advice, note))
+
+    def name(self, name: str, span: Span) -> Name | None:
+        if name not in self._names:
+            self.report(Code.UNKNOWN_NAME, f"there is no input or finding `{name}`", span, self._advice_for(name))
+            return None
+        self.uses.setdefault(name, span)
+        definition = self.checked.get(name)
+        return definition.subject if definition else None
+
+    def _advice_for(self, name: str) -> str:
+        if any(each and name in each.subject.type.choices for each in self.checked.values()):
+            return f'put a value in quotes: "{name}"'
+        return suggestion(name, self._names)
+
+    def expression(self, node: Node, wanted: Wanted | None = None) -> Expression | None:
+        expression = parse_expression(node.text, node.span, self.name, self.problems)
+        return expression if expression and self.fits(expression.type, wanted, node.span) else None
+
+    def fits(self, found: Type, wanted: Wanted | None, span: Span) -> bool:
+        if wanted is None or (found.numeric if wanted == "a number" else found.kind == "boolean"):
+            return True
+        self.report(Code.TYPE_CLASH, f"this should be {wanted}, but is {found}", span)
+        return False
+
+    def union(self, types: Sequence[Type], span: Span) -> Type | None:
+        try:
+            return union(types)
+        except MismatchError as error:
+            self.report(error.code, error.message, span, error.advice)
+            return None

@@ -1,0 +1,90 @@
+"""Numbers, values and lists as a person reads them."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+
+from epicrisis.precision import DECIMALS, compare
+
+PROBABILITY = "probability"
+
+_SPOKEN_UNITS = {"a": " years", "mo": " months", "wk": " weeks", "d": " days", "Cel": " °C", "%": "%", "": ""}
+_LONGEST_QUOTE = 60
+
+
+def number(value: float, against: Sequence[float] = ()) -> str:
+    """Print few digits, but enough to show which side of each boundary the value is on."""
+    if abs(value) >= 1e15:
+        return f"{value:.6g}"
+    exact = f"{value:.{DECIMALS}f}".rstrip("0").rstrip(".")
+    if len(exact.partition(".")[2]) <= 3 and all(compare(float(exact), b) == compare(value, b) for b in against):
+        return "0" if exact == "-0" else exact
+    for decimals in range(2, DECIMALS + 2):
+        text = f"{value:.{decimals}f}"
+        # A final zero would pass -2.4997 off as -2.50.
+        if text[-1] != "0" and all(compare(float(text), b) == compare(value, b) for b in against):
+            return text
+    return exact
+
+
+def quantity(value: float, unit: str, against: Sequence[float] = ()) -> str:
+    if unit == PROBABILITY:
+        return _percentage(100 * value, [100 * boundary for boundary in against])
+    return number(value, against) + _SPOKEN_UNITS.get(unit, f" {unit}")
+
+
+def _percentage(percent: float, against: Sequence[float]) -> str:
+    rounded = round(percent, 1)
+    if 0 < rounded < 100 and all(compare(rounded, b) == compare(percent, b) for b in against):
+        return f"{rounded:g}%"
+    return f"{number(percent, against)}%"
+
+
+def shown(value: object, unit: str = "") -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case float() | int():
+            return quantity(value, unit)
+        case tuple():
+            return f"{len(value)} values"
+    return str(value).replace("_", " ")
+
+
+def span_of(low: float, high: float, unit: str = "") -> str:
+    if math.isinf(high):
+        return "" if math.isinf(low) else f"{quantity(low, unit)} or more"
+    return f"{quantity(high, unit)} or less" if math.isinf(low) else f"{number(low)} to {quantity(high, unit)}"
+
+
+def listing(items: Iterable[str], last: str = "and") -> str:
+    *others, final = items
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    return capitalised(text if text.endswith((".", "?", "!")) else f"{text}.")
+
+
+def shortened(text: str, length: int = _LONGEST_QUOTE) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_lower_case = {name.lower(): name for name in known}
+    matches = difflib.get_close_matches(shortened(word).lower(), by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Return "did you mean `x`?", or nothing if no known name is near."""
+    match = nearest(word, known)
+    return f"did you mean `{match}`?" if match else ""
