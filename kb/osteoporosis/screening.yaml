@@ -1,0 +1,76 @@
+# Who should have a scan.
+findings:
+  dxa_advised:
+    label: DXA advised
+    source: USPSTF (2025); ISCD Official Positions
+    evidence: guideline
+    applies_when: age >= 18
+    rules:
+      - when: sex == "female" and age >= 65
+        then: true
+        because: USPSTF advises screening all such women.
+      - when: sex == "male" and age >= 70
+        then: true
+        because: ISCD advises a scan; USPSTF finds the evidence in men insufficient.
+      - when: had_fragility_fracture
+        then: true
+        because: ISCD advises a scan after one, at any adult age.
+      - when: glucocorticoids
+        then: true
+        because: ISCD advises a scan for adults on drugs that cause bone loss.
+      - when: sex == "female" and postmenopausal and has_risk_factor and positive_tool
+        then: true
+        because: USPSTF advises screening a postmenopausal woman with a risk factor and a positive tool.
+    otherwise: false
+
+  has_risk_factor:
+    label: risk factors
+    source: USPSTF (2025); low weight is AACE's 127 lb
+    evidence: guideline
+    working: true
+    if_false: there is no low weight, parental hip fracture, smoking or heavy drinking
+    formula: weight < 57.6 or parental_hip_fracture or smoker or heavy_alcohol
+
+  positive_tool:
+    label: the screening tools
+    source: USPSTF (2025); accepting either tool is our choice
+    evidence: guideline
+    working: true
+    formula: ost < 2 or applies(orai) and orai >= 9
+
+  ost:
+    label: the OST score
+    source: Koh et al., Osteoporos Int 2001;12:699
+    evidence: published
+    applies_when: age >= 18
+    formula: 0.2 * weight - 0.2 * age
+    note: Below 2 is positive.
+
+  orai:
+    label: the ORAI score
+    source: Cadarette et al., CMAJ 2000;162:1289
+    evidence: published
+    applies_when: sex == "female" and age >= 45
+    formula: orai_age + orai_weight + (0 if estrogen_use else 2)
+    note: From 9 is positive.
+
+  orai_age:
+    label: points for age
+    source: Cadarette et al., CMAJ 2000;162:1289
+    evidence: published
+    working: true
+    rules:
+      - {when: age >= 75, then: 15}
+      - {when: age >= 65, then: 9}
+      - {when: age >= 55, then: 5}
+      - {when: age < 55, then: 0}
+
+  orai_weight:
+    label: points for weight
+    source: Cadarette et al., CMAJ 2000;162:1289
+    evidence: published
+    working: true
+    rules:
+      - {when: weight < 60, then: 9}
+      - {when: weight < 70, then: 3}
+      - {when: weight >= 70, then: 0}
