@@ -1,0 +1,63 @@
+"""`epicrisis describe`"""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from epicrisis.cli.options import PACK_HELP
+from epicrisis.cli.screen import console
+from epicrisis.language.pack import Pack
+from epicrisis.language.types import Type
+from epicrisis.wording import PROBABILITY, listing, span_of
+
+
+def describe(pack: Annotated[str | None, typer.Argument(help=PACK_HELP)] = None) -> None:
+    """List the bundled packs, or one pack's inputs and findings."""
+    from epicrisis.catalog import load, load_all
+
+    if pack:
+        _print_pack(load(pack).pack)
+    else:
+        packs = [decider.pack for decider in load_all().values()]
+        console().print(_table(["Pack", "Title", "Use"], [(each.name, each.title, each.use) for each in packs]))
+
+
+def _table(headings: list[str], rows: Iterable[tuple[str, ...]]) -> Table:
+    table = Table(*headings, box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+def _values(value_type: Type, ranged: bool) -> str:
+    if value_type.unit == PROBABILITY:
+        return "probability, 0 to 1"
+    if value_type.choices:
+        return listing(value_type.choices, "or")
+    extent = span_of(value_type.low, value_type.high) if ranged else ""
+    return ", ".join(filter(None, [str(value_type).removeprefix("a "), f"{extent} {value_type.unit}".strip()]))
+
+
+def _print_pack(pack: Pack) -> None:
+    out = console()
+    out.print(f"{pack.title} ({pack.name})", style="bold")
+    for heading, text in (("Use", pack.use), ("Do not use", pack.do_not_use), ("Fingerprint", pack.fingerprint)):
+        if text:
+            out.print(f"{heading}: {text}")
+    inputs = [(name, _values(each.accepts, ranged=True), each.ask) for name, each in pack.inputs.items()]
+    findings = [
+        (
+            name,
+            _values(finding.subject.type, ranged=False),
+            finding.body.kind + (" (working)" if finding.working else ""),
+            f"{finding.evidence}: {finding.source}" if finding.source else finding.evidence,
+        )
+        for name, finding in sorted(pack.findings.items(), key=lambda entry: entry[1].working)
+    ]
+    out.print("", _table(["Input", "Takes", "Question"], inputs))
+    out.print("", _table(["Finding", "Gives", "Kind", "Evidence"], findings))

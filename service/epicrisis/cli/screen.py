@@ -1,0 +1,94 @@
+"""A decision as a clinician should meet it: the answers first, each reason under its answer, the questions last."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from epicrisis.decision import Decision, Finding, RefusalError, Status
+from epicrisis.wording import counted, listing, shortened, shown
+
+_WIDEST = 120
+_QUESTIONS_SHOWN = 3
+
+
+def console() -> Console:
+    """Users' text is printed as it is, never read as markup."""
+    terminal = Console(markup=False, highlight=False, emoji=False)
+    terminal.width = min(terminal.width, _WIDEST) if terminal.is_terminal else _WIDEST
+    return terminal
+
+
+def print_decision(decision: Decision, everything: bool = False) -> None:
+    out = console()
+    findings = [finding for finding in decision.findings.values() if everything or not finding.working]
+    told = [each for each in findings if everything or each.status in (Status.DECIDED, Status.UNKNOWN)]
+    if not any(finding.status is Status.DECIDED for finding in told):
+        told = findings  # why nothing applies is then the answer
+    title_width = max((len(finding.title) for finding in told), default=0)
+    for group in _grouped(told):
+        for finding in group:
+            out.print(_headline(finding, title_width, out.width))
+        out.print(Padding.indent(group[0].because, 2))
+    footer = [*_untold([finding for finding in findings if finding not in told]), *_assumed(decision)]
+    if footer or decision.questions:
+        out.print()
+    for line in footer:
+        out.print(line, style="dim")
+    _print_questions(decision, everything, out)
+
+
+def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Decided findings first. Undecided ones with the same reason share it."""
+    undecided: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.status is not Status.DECIDED:
+            undecided.setdefault(finding.because, []).append(finding)
+    return [*([finding] for finding in findings if finding.status is Status.DECIDED), *undecided.values()]
+
+
+def _answer(finding: Finding) -> str:
+    return shown(finding.status if finding.value is None else finding.value, finding.unit)
+
+
+def _headline(finding: Finding, title_width: int, width: int) -> Text:
+    line = Text(f"{finding.title:{title_width}}   ")
+    if finding.status is not Status.DECIDED:
+        return line.append(_answer(finding), "yellow")
+    line.append(_answer(finding), "bold").append(" (provisional)" if finding.provisional else "")
+    line.pad_right(max(2, title_width + 34 - len(line)))
+    evidence = f"{finding.evidence}: {finding.source}" if finding.source else finding.evidence
+    return line.append(shortened(evidence, max(width - len(line), 15)), "dim")
+
+
+def _untold(findings: Sequence[Finding]) -> list[str]:
+    titles: dict[Status, list[str]] = {}
+    for finding in findings:
+        titles.setdefault(finding.status, []).append(finding.title)
+    return [f"{shown(status).capitalize()}: {listing(names)}." for status, names in titles.items()]
+
+
+def _assumed(decision: Decision) -> list[str]:
+    return [" ".join(["Assumed:", *(each.text for each in decision.assumptions)])] if decision.assumptions else []
+
+
+def _print_questions(decision: Decision, everything: bool, out: Console) -> None:
+    questions = decision.questions if everything else decision.questions[:_QUESTIONS_SHOWN]
+    if questions:
+        out.print("To settle more, ask:", style="bold")
+    for question in questions:
+        out.print(Text.assemble(f"  {question.text} ", (f"({question.input})", "dim")))
+    if hidden := len(decision.questions) - len(questions):
+        out.print(f"  --all shows {counted(hidden, 'more question')}.", style="dim")
+
+
+def print_row(place: str, answer: Decision | RefusalError) -> None:
+    """One line for one patient of a table. The reference is the file's text, so control characters are dropped."""
+    if isinstance(answer, RefusalError):
+        summary = f"refused ({place}): {answer}"
+    else:
+        decided = [each for each in answer.findings.values() if each.status is Status.DECIDED and not each.working]
+        parts = [f"{each.name}={_answer(each)}{' (provisional)' * each.provisional}" for each in decided]
+        summary = "; ".join([*parts, *(f"ask: {question.input}" for question in answer.questions[:1])])
+    print("".join(filter(str.isprintable, f"{answer.reference or place}  {summary}")))

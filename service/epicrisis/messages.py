@@ -1,0 +1,151 @@
+"""Patients and decisions to and from their protobuf messages, and the JSON form of a Decision."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+from google.protobuf.struct_pb2 import Struct, Value
+
+from epicrisis.decision import Assumption, Decision, Finding, Question, Status
+from epicrisis.evidence import Evidence
+from epicrisis.v1 import decision_pb2 as pb
+
+STATUS_NAMES = {status: f"STATUS_{status.name}" for status in Status}
+EVIDENCE_NAMES = {evidence: f"EVIDENCE_{evidence.name}" for evidence in Evidence}
+
+_STATUS_NUMBERS = {status: pb.Status.Value(name) for status, name in STATUS_NAMES.items()}
+_EVIDENCE_NUMBERS = {evidence: pb.Evidence.Value(name) for evidence, name in EVIDENCE_NAMES.items()}
+_STATUSES = {number: status for status, number in _STATUS_NUMBERS.items()}
+_EVIDENCE = {number: evidence for evidence, number in _EVIDENCE_NUMBERS.items()}
+
+
+def write_inputs(inputs: Mapping[str, object], message: Struct) -> None:
+    for name, given in inputs.items():
+        _write_value(given, message.fields[encodable(str(name))])
+
+
+def encodable(text: str) -> str:
+    """JSON can hold half a surrogate pair, and protobuf cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def _write_value(given: object, message: Value, nested: bool = False) -> None:
+    """What no input can be is sent as an empty object, for the service to refuse along with any other faults."""
+    if isinstance(given, bool):
+        message.bool_value = given
+    elif isinstance(given, str):
+        message.string_value = encodable(given)
+    elif isinstance(given, float | Real):
+        try:
+            message.number_value = float(given)
+        except OverflowError:
+            message.number_value = float("inf")
+    elif given is None:
+        message.null_value = message.null_value
+    elif isinstance(given, list | tuple) and not nested:
+        message.list_value.SetInParent()
+        for each in given:
+            _write_value(each, message.list_value.values.add(), nested=True)
+    else:
+        message.struct_value.SetInParent()
+
+
+def read_inputs(message: Struct) -> dict[str, object]:
+    return {name: _read_value(value) for name, value in message.fields.items()}
+
+
+def _read_value(message: Value) -> Any:
+    match kind := message.WhichOneof("kind"):
+        case None | "null_value":
+            return None
+        case "list_value":
+            return [_read_value(each) for each in message.list_value.values]
+        case "struct_value":
+            return {}
+    return getattr(message, kind)
+
+
+def write_decision(decision: Decision, message: pb.Decision) -> None:
+    message.id, message.pack, message.fingerprint = decision.id, decision.pack, decision.fingerprint
+    message.reference = decision.reference
+    for finding in decision.findings.values():
+        entry = message.findings.add(
+            name=finding.name,
+            status=_STATUS_NUMBERS[finding.status],
+            because=finding.because,
+            uses=finding.uses,
+            missing=finding.missing,
+            evidence=_EVIDENCE_NUMBERS[finding.evidence],
+            provisional=finding.provisional,
+            title=finding.title,
+            unit=finding.unit,
+            source=finding.source,
+            working=finding.working,
+        )
+        if finding.value is not None:
+            _write_value(finding.value, entry.value)
+        if finding.degrees:
+            entry.degrees.update(finding.degrees)
+        for value in finding.possible:
+            _write_value(value, entry.possible.add())
+    for question in decision.questions:
+        message.questions.add(input=question.input, text=question.text)
+    for assumption in decision.assumptions:
+        message.assumptions.add(input=assumption.input, text=assumption.text)
+
+
+def read_decision(message: pb.Decision) -> Decision:
+    return Decision(
+        id=message.id,
+        pack=message.pack,
+        fingerprint=message.fingerprint,
+        reference=message.reference,
+        findings={entry.name: _read_finding(entry) for entry in message.findings},
+        questions=tuple(Question(each.input, each.text) for each in message.questions),
+        assumptions=tuple(Assumption(each.input, each.text) for each in message.assumptions),
+    )
+
+
+def _read_finding(entry: pb.Finding) -> Finding:
+    # Slicing a repeated field is several times quicker than iterating over it.
+    return Finding(
+        name=entry.name,
+        status=_STATUSES[entry.status],
+        value=_read_value(entry.value),
+        because=entry.because,
+        uses=tuple(entry.uses[:]),
+        missing=tuple(entry.missing[:]),
+        evidence=_EVIDENCE[entry.evidence],
+        degrees=dict(entry.degrees) if entry.degrees else {},
+        provisional=entry.provisional,
+        possible=tuple(map(_read_value, entry.possible[:])),
+        title=entry.title,
+        unit=entry.unit,
+        source=entry.source,
+        working=entry.working,
+    )
+
+
+def as_json(decision: Decision) -> dict[str, object]:
+    """The Decision message in protobuf's JSON form, several times quicker than `json_format` gives it."""
+    return {
+        "id": decision.id,
+        "pack": decision.pack,
+        "fingerprint": decision.fingerprint,
+        "reference": decision.reference,
+        "findings": [_finding_as_json(finding) for finding in decision.findings.values()],
+        "questions": [{"input": name, "text": text} for name, text in decision.questions],
+        "assumptions": [{"input": name, "text": text} for name, text in decision.assumptions],
+    }
+
+
+def _finding_as_json(finding: Finding) -> dict[str, object]:
+    fields = finding._asdict()
+    fields["status"] = STATUS_NAMES[finding.status]
+    fields["evidence"] = EVIDENCE_NAMES[finding.evidence]
+    fields["degrees"] = dict(sorted(finding.degrees.items()))
+    if finding.value is None:
+        del fields["value"]
+    if not finding.degrees:
+        del fields["degrees"]
+    return fields

@@ -1,0 +1,1 @@
+"""Patients, read from the files that people keep them in."""

@@ -1,0 +1,159 @@
+"""Reads one patient, or many, from JSON, YAML, JSON Lines, CSV or TSV."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from epicrisis.decision import Patient, RefusalError, Violation
+from epicrisis.language.problems import PackError, Problem
+from epicrisis.language.source import read_yaml
+from epicrisis.language.types import Type
+from epicrisis.records import tables
+from epicrisis.records.cells import from_text, key_of
+from epicrisis.records.files import FileError, opened
+from epicrisis.wording import listing, nearest, shortened
+
+MAX_JSON_BYTES = 20_000_000
+
+Inputs = Mapping[str, Type]
+Notify = Callable[[str], None]
+
+_NEAR = 0.8  # how like an input's name a heading must be to count as a slip of the pen
+
+
+class Record(NamedTuple):
+    place: str  # where it is in its file; empty if it is the whole file
+    patient: Patient | RefusalError
+
+
+def read_patients(path: Path, inputs: Inputs, notify: Notify) -> Iterator[Record]:
+    """A faulty record is yielded as its refusal, so that the rest go on. A faulty file raises."""
+    suffix = path.suffix.lower()
+    if suffix in tables.SUFFIXES:
+        return _table(path, inputs, notify)
+    if suffix in (".jsonl", ".ndjson"):
+        return _json_lines(path)
+    if suffix == ".json":
+        return _one_or_many(_json_file(path), path)
+    if suffix in (".yaml", ".yml"):
+        return _one_or_many(_yaml_file(path, inputs), path)
+    raise FileError(f"cannot tell what {path} holds; its name must end in .json, .yaml, .jsonl, .csv or .tsv")
+
+
+def typed(written: object, inputs: Inputs) -> object:
+    """Type a patient read from YAML, where every value is still text."""
+    if not isinstance(written, dict):
+        return written
+    return {
+        name: from_text(value, inputs[name]) if name in inputs and isinstance(value, str) else value
+        for name, value in written.items()
+    }
+
+
+def _patient(fields: object) -> Patient | RefusalError:
+    if not isinstance(fields, dict):
+        return RefusalError([Violation("patient", 'it must be an object of inputs, such as {"age": 72}')])
+    identifier = fields.pop("id", None)
+    if isinstance(identifier, bool | list | dict):
+        return RefusalError([Violation("id", "it must be text or a number")])
+    reference = "" if identifier is None else str(identifier)
+    if isinstance(fields, _Object) and fields.repeated:
+        return RefusalError([Violation(shortened(name), "it is given twice") for name in fields.repeated], reference)
+    return Patient(fields, reference)
+
+
+def _one_or_many(content: object, path: Path) -> Iterator[Record]:
+    if content is None:
+        raise FileError(f"{path} is empty")
+    if isinstance(content, list):
+        return (Record(f"item {index}", _patient(each)) for index, each in enumerate(content, start=1))
+    return iter([Record("", _patient(content))])
+
+
+class _Object(dict[str, object]):
+    """A JSON object that remembers repeated keys, of which `json` would keep the last in silence."""
+
+    def __init__(self, pairs: list[tuple[str, object]]) -> None:
+        super().__init__(pairs)
+        self.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
+
+
+def _parse_json(text: str) -> object:
+    try:
+        return json.loads(text, object_pairs_hook=_Object)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _json_file(path: Path) -> object:
+    with opened(path) as file:
+        text = file.read(MAX_JSON_BYTES + 1)
+    if len(text) > MAX_JSON_BYTES:
+        raise FileError(f"{path} is over {MAX_JSON_BYTES:,} bytes; put many patients in JSON Lines or CSV")
+    try:
+        return _parse_json(text) if text.strip() else None
+    except ValueError as error:
+        raise FileError(f"{path} is not valid JSON: {error}") from None
+
+
+def _json_lines(path: Path) -> Iterator[Record]:
+    with opened(path) as file:
+        for number, line in enumerate(file, start=1):
+            if not line.strip():
+                continue
+            try:
+                patient = _patient(_parse_json(line))
+            except ValueError as error:
+                cause = f"{error.msg} at column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+                patient = RefusalError([Violation("patient", f"it is not valid JSON: {cause}")])
+            yield Record(f"line {number}", patient)
+
+
+def _yaml_file(path: Path, inputs: Inputs) -> object:
+    problems: list[Problem] = []
+    root = read_yaml(path, problems)
+    if problems or root is None:
+        raise PackError(problems)
+    content = root.plain()
+    return [typed(each, inputs) for each in content] if isinstance(content, list) else typed(content, inputs)
+
+
+def input_columns(table: tables.Table, inputs: Inputs, path: Path, others: Iterable[str] = ()) -> dict[str, str]:
+    """Match headings to inputs. A near miss is refused, as the input would be unknown for everyone in silence."""
+    names = {key_of(name): name for name in inputs}
+    columns = {key: names[key] for key in table.headings if key in names}
+    unmatched = [key for key in names if key not in columns]
+    slips = [
+        f"`{shortened(heading)}` is not an input; did you mean `{names[near]}`?"
+        for key, heading in table.headings.items()
+        if key not in (*columns, "id", *others) and (near := _meant(key, unmatched))
+    ]
+    if slips:
+        raise FileError(f"{path}: the column " + " The column ".join(slips))
+    if not columns:
+        found = listing(f"`{shortened(heading)}`" for heading in list(table.headings.values())[:3])
+        raise FileError(f"{path}: the first row must name the pack's inputs, but it starts with {found}")
+    return columns
+
+
+def _meant(key: str, names: list[str]) -> str | None:
+    extended = (name for name in names if key.startswith((f"{name}_", f"{name}(", f"{name}[")))
+    return nearest(key, names, cutoff=_NEAR if len(key) > 4 else 0.66) or next(extended, None)
+
+
+def _table(path: Path, inputs: Inputs, notify: Notify) -> Iterator[Record]:
+    with tables.open_table(path) as table:
+        columns = input_columns(table, inputs, path)
+        if unused := [f"`{shortened(text)}`" for key, text in table.headings.items() if key not in (*columns, "id")]:
+            notify(f"not inputs, so not used: {listing(unused)}")
+        for line, cells, fault in table:
+            reference = cells.get("id", "").strip()
+            if fault:
+                yield Record(f"line {line}", RefusalError([Violation("row", fault)], reference))
+            else:
+                given = {
+                    name: from_text(cells[key], inputs[name], table.decimal_comma) for key, name in columns.items()
+                }
+                yield Record(f"line {line}", Patient(given, reference))

@@ -1,0 +1,48 @@
+"""A pack as ListPacks and DescribePack give it."""
+
+from math import isfinite
+
+from epicrisis.engine.decider import Decider
+from epicrisis.language.pack import Pack
+from epicrisis.language.types import Type
+from epicrisis.messages import EVIDENCE_NAMES
+from epicrisis.v1 import decision_pb2 as pb
+
+
+def outline(pack: Pack) -> pb.Pack:
+    return pb.Pack(
+        name=pack.name, title=pack.title, fingerprint=pack.fingerprint, use=pack.use, do_not_use=pack.do_not_use
+    )
+
+
+def description(decider: Decider) -> pb.Pack:
+    message = outline(decider.pack)
+    for name, each in decider.pack.inputs.items():
+        message.inputs.add(
+            name=name, title=each.subject.title, type=_type(each.accepts), ask=each.ask, assumed=bool(each.assumption)
+        )
+    for name, finding in decider.pack.findings.items():
+        message.findings.add(
+            name=name,
+            title=finding.subject.title,
+            type=_type(finding.subject.type),
+            kind=finding.body.kind,
+            uses=finding.uses,
+            evidence=EVIDENCE_NAMES[finding.evidence],
+            source=finding.source,
+            working=finding.working,
+            withheld=name in decider.withheld,
+        )
+    return message
+
+
+def _type(value_type: Type) -> pb.ValueType:
+    return pb.ValueType(
+        kind=value_type.kind,
+        unit=value_type.unit,
+        minimum=value_type.low if isfinite(value_type.low) else None,
+        maximum=value_type.high if isfinite(value_type.high) else None,
+        choices=value_type.choices,
+        min_length=value_type.min_length,
+        max_length=value_type.max_length,
+    )

@@ -1,0 +1,58 @@
+"""Turns an exception into what the caller is told, and into a log line that holds no patient's values."""
+
+import logging
+import traceback
+from typing import NoReturn
+
+import grpc
+from google.rpc import code_pb2, status_pb2
+from google.rpc.error_details_pb2 import BadRequest
+from grpc_status import rpc_status
+
+from epicrisis.decision import RefusalError
+from epicrisis.errors import UnknownPackError
+from epicrisis.models.cards import ModelError
+from epicrisis.v1 import decision_pb2 as pb
+from epicrisis.wording import shortened
+
+# A status travels in the call's trailers, and clients start to drop trailers at 8 KB.
+_STATUS_BYTES = 5_000
+_MESSAGE_LENGTH = 400
+_DESCRIPTION_LENGTHS = (500, 60, 20, 3)
+
+log = logging.getLogger("epicrisis.server")
+
+
+def error_message(error: Exception, reference: str = "") -> pb.Error:
+    if isinstance(error, RefusalError):
+        violations = [pb.Violation(field=field, description=description) for field, description in error.violations]
+        text = shortened(str(error), _MESSAGE_LENGTH)
+        return pb.Error(reference=reference, code=code_pb2.INVALID_ARGUMENT, message=text, violations=violations)
+    if isinstance(error, UnknownPackError):
+        return pb.Error(reference=reference, code=code_pb2.NOT_FOUND, message=str(error))
+    if isinstance(error, ModelError):
+        log.error("%s", error)
+        return pb.Error(reference=reference, code=code_pb2.INTERNAL, message=str(error))
+    # Any other exception's text could quote the patient, so only its kind and place are kept.
+    log.error("a decision failed with %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return pb.Error(reference=reference, code=code_pb2.INTERNAL, message="the decision failed; see the service's log")
+
+
+def abort(context: grpc.ServicerContext, error: pb.Error) -> NoReturn:
+    status = status_pb2.Status(code=error.code, message=shortened(error.message, _MESSAGE_LENGTH))
+    if error.violations:
+        status.details.add().Pack(_bad_request(error))
+    context.abort_with_status(rpc_status.to_status(status))
+
+
+def _bad_request(error: pb.Error) -> BadRequest:
+    """To fit, descriptions are cut short before any field goes unnamed."""
+    for length in _DESCRIPTION_LENGTHS:
+        message = BadRequest()
+        for each in error.violations:
+            message.field_violations.add(field=each.field, description=shortened(each.description, length))
+        if message.ByteSize() <= _STATUS_BYTES:
+            break
+    while message.ByteSize() > _STATUS_BYTES:
+        del message.field_violations[len(message.field_violations) * 9 // 10 :]
+    return message
