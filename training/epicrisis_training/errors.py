@@ -1,0 +1,7 @@
+"""What stops a run."""
+
+from epicrisis.errors import EpicrisisError
+
+
+class TrainingError(EpicrisisError):
+    """The data, the recipe or the model cannot be used. Nothing has been written."""

@@ -1,0 +1,1 @@
+"""The papers' models, with scikit-learn's interface."""

@@ -1,0 +1,51 @@
+"""The estimators that a recipe can name, and the settings of each."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from epicrisis_training.estimators.networks import NetworkClassifier, NetworkRegressor
+from epicrisis_training.estimators.probit import Probit
+from epicrisis_training.estimators.radial import RadialBasisClassifier
+from epicrisis_training.estimators.svm import svm_classifier, svm_regressor
+
+Factory = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Choice:
+    title: str
+    defaults: Mapping[str, Any]
+    classifier: Factory | None
+    regressor: Factory | None
+    binary_only: bool = False
+    simple: bool = False  # a baseline that anything cleverer has to beat
+
+
+def _logit(penalty: float, random_state: int) -> Any:
+    return LogisticRegression(C=1 / penalty, max_iter=1000)
+
+
+def _probit(penalty: float, random_state: int) -> Any:
+    return Probit(penalty)
+
+
+def _linear(penalty: float, random_state: int) -> Any:
+    return Ridge(alpha=penalty)
+
+
+_NETWORK = {"hidden": 16, "penalty": 1.0, "epochs": 200}
+
+ESTIMATORS = {
+    "perceptron": Choice("perceptron", _NETWORK, NetworkClassifier, NetworkRegressor),
+    "swarm_net": Choice(
+        "swarm-trained net", _NETWORK | {"particles": 30, "generations": 50}, NetworkClassifier, NetworkRegressor
+    ),
+    "rbf_net": Choice("RBF net", {"gamma": 0.1, "penalty": 1.0}, RadialBasisClassifier, None),
+    "svm": Choice("SVM", {"cost": 1.0, "gamma": 0.1, "epsilon": 0.1}, svm_classifier, svm_regressor),
+    "logit": Choice("logistic regression", {"penalty": 1.0}, _logit, None, simple=True),
+    "probit": Choice("probit regression", {"penalty": 1.0}, _probit, None, binary_only=True, simple=True),
+    "linear": Choice("linear regression", {"penalty": 1.0}, None, _linear, simple=True),
+}
