@@ -47,16 +47,20 @@ class Client:
     def close(self) -> None:
         self._channel.close()
 
-    def decide(self, pack: str, inputs: Mapping[str, object], reference: str = "") -> Decision:
+    def decide(
+        self, pack: str, inputs: Mapping[str, object], reference: str = "", *, drivers: bool = False
+    ) -> Decision:
         with self._plain_errors(reference):
-            response = self._stub.Decide(_request(pack, Patient(inputs, reference)), timeout=self._timeout)
+            response = self._stub.Decide(_request(pack, Patient(inputs, reference), drivers), timeout=self._timeout)
         return read_decision(response.decision)
 
-    def decide_many(self, pack: str, patients: Iterable[Patient]) -> Iterator[Decision | RefusalError]:
+    def decide_many(
+        self, pack: str, patients: Iterable[Patient], *, drivers: bool = False
+    ) -> Iterator[Decision | RefusalError]:
         """Yield an answer for each patient, in order. A refusal is yielded, not raised, so that the rest go on."""
         calls: deque[grpc.Future[pb.DecideBatchResponse]] = deque()
         with self._plain_errors():
-            for batch in _batches(pack, patients):
+            for batch in _batches(_request(pack, patient, drivers) for patient in patients):
                 calls.append(self._stub.DecideBatch.future(batch, timeout=self._timeout))
                 if len(calls) == _BATCHES_IN_FLIGHT:
                     yield from map(_answer, calls.popleft().result().results)
@@ -86,18 +90,18 @@ class Client:
             raise ServiceError(code, f"the service at {self._address} failed with {code.name}: {details}") from None
 
 
-def _request(pack: str, patient: Patient) -> pb.DecideRequest:
-    request = pb.DecideRequest(pack=pack, reference=encodable(patient.reference))
+def _request(pack: str, patient: Patient, drivers: bool) -> pb.DecideRequest:
+    request = pb.DecideRequest(pack=pack, reference=encodable(patient.reference), drivers=drivers)
     write_inputs(patient.inputs, request.inputs)
     return request
 
 
-def _batches(pack: str, patients: Iterable[Patient]) -> Iterator[pb.DecideBatchRequest]:
+def _batches(waiting: Iterable[pb.DecideRequest]) -> Iterator[pb.DecideBatchRequest]:
     requests: list[pb.DecideRequest] = []
     size = 0
-    for patient in patients:
-        requests.append(_request(pack, patient))
-        size += requests[-1].ByteSize()
+    for request in waiting:
+        requests.append(request)
+        size += request.ByteSize()
         if len(requests) == _BATCH_SIZE or size > _BATCH_BYTES:
             yield pb.DecideBatchRequest(requests=requests)
             requests, size = [], 0

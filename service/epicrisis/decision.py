@@ -34,6 +34,7 @@ class Finding(NamedTuple):
     unit: str
     source: str
     working: bool
+    contributions: Mapping[str, float]
 
 
 class Question(NamedTuple):

@@ -86,6 +86,8 @@ def write_decision(decision: Decision, message: pb.Decision) -> None:
             _write_value(finding.value, entry.value)
         if finding.degrees:
             entry.degrees.update(finding.degrees)
+        if finding.contributions:
+            entry.contributions.update(finding.contributions)
         for value in finding.possible:
             _write_value(value, entry.possible.add())
     for question in decision.questions:
@@ -123,6 +125,7 @@ def _read_finding(entry: pb.Finding) -> Finding:
         unit=entry.unit,
         source=entry.source,
         working=entry.working,
+        contributions=dict(entry.contributions) if entry.contributions else {},
     )
 
 
@@ -143,9 +146,9 @@ def _finding_as_json(finding: Finding) -> dict[str, object]:
     fields = finding._asdict()
     fields["status"] = STATUS_NAMES[finding.status]
     fields["evidence"] = EVIDENCE_NAMES[finding.evidence]
-    fields["degrees"] = dict(sorted(finding.degrees.items()))
     if finding.value is None:
         del fields["value"]
-    if not finding.degrees:
-        del fields["degrees"]
+    for key in ("degrees", "contributions"):
+        if entries := fields.pop(key):
+            fields[key] = dict(sorted(entries.items()))
     return fields

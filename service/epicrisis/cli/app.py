@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from epicrisis.cli import check, decide, describe, serve
+from epicrisis.cli import check, decide, describe, serve, training
 from epicrisis.errors import EpicrisisError
 from epicrisis.language.problems import PackError
 
@@ -17,7 +17,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, which are patients' values
     rich_markup_mode=None,
 )
-for command in (decide.decide, serve.serve, describe.describe, check.check):
+for command in (
+    decide.decide,
+    serve.serve,
+    describe.describe,
+    check.check,
+    training.train,
+    training.export,
+    training.evaluate,
+    training.download,
+):
     app.command()(command)
 
 

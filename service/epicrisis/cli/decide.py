@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import tee
+from itertools import chain, tee
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -22,7 +22,7 @@ from epicrisis.records.patients import Record, read_patients
 from epicrisis.wording import counted
 
 Answer = Decision | RefusalError
-DecideMany = Callable[[Iterable[Patient]], Iterator[Answer]]
+DecideMany = Callable[..., Iterator[Answer]]
 Source = tuple[Mapping[str, Type], DecideMany]
 
 
@@ -33,26 +33,25 @@ def decide(
     server: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Ask a running service.")] = None,
     research: Research = False,
     everything: Annotated[bool, typer.Option("--all", help="Show working values and every question too.")] = False,
+    drivers: Annotated[
+        bool | None, typer.Option(help="Say what drove each model. By default, only when showing one patient.")
+    ] = None,
 ) -> None:
     """Decide one patient, or every row of a table."""
     if server and research:
         _note("the service's own --research settles what it withholds")
-    decided = refused = 0
     with _remote(server, pack) if server else _local(pack, research) as (inputs, decide_many):
-        for place, answer in _answers(read_patients(file, inputs, _note), decide_many):
-            if not place:
-                return _print_only_patient(answer, file, json_lines, everything)
-            decided += isinstance(answer, Decision)
-            refused += isinstance(answer, RefusalError)
-            if json_lines:
-                print(json.dumps(_json_line(place, answer)))
-            else:
-                print_row(place, answer)
-    if not decided + refused:
-        raise EpicrisisError(f"{file} holds no patients")
-    if refused or not json_lines:
-        print(f"{counted(decided, 'patient')} decided, {refused:,} refused", file=sys.stderr)
-    raise typer.Exit(1 if refused else 0)
+        records = read_patients(file, inputs, _note)
+        first = next(records, None)
+        if first is None:
+            raise EpicrisisError(f"{file} holds no patients")
+        alone = not first.place
+        drivers = alone and not json_lines if drivers is None else drivers
+        answers = _answers(chain([first], records), partial(decide_many, drivers=drivers))
+        if alone:
+            _print_only_patient(next(answers)[1], file, json_lines, everything)
+        else:
+            _print_table(answers, json_lines)
 
 
 def _note(text: str) -> None:
@@ -101,3 +100,18 @@ def _print_only_patient(answer: Answer, file: Path, json_lines: bool, everything
         print(json.dumps(as_json(answer)))
     else:
         print_decision(answer, everything)
+
+
+def _print_table(answers: Iterable[tuple[str, Answer]], json_lines: bool) -> None:
+    decided = refused = 0
+    for place, answer in answers:
+        decided += isinstance(answer, Decision)
+        refused += isinstance(answer, RefusalError)
+        if json_lines:
+            print(json.dumps(_json_line(place, answer)))
+        else:
+            print_row(place, answer)
+    if refused or not json_lines:
+        print(f"{counted(decided, 'patient')} decided, {refused:,} refused", file=sys.stderr)
+    if refused:
+        raise typer.Exit(1)

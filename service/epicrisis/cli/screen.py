@@ -1,9 +1,9 @@
 """A decision as a clinician should meet it: the answers first, each reason under its answer, the questions last."""
 
+import textwrap
 from collections.abc import Sequence
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from epicrisis.decision import Decision, Finding, RefusalError, Status
@@ -30,7 +30,7 @@ def print_decision(decision: Decision, everything: bool = False) -> None:
     for group in _grouped(told):
         for finding in group:
             out.print(_headline(finding, title_width, out.width))
-        out.print(Padding.indent(group[0].because, 2))
+        out.print(textwrap.fill(group[0].because, out.width, initial_indent="  ", subsequent_indent="  "))
     footer = [*_untold([finding for finding in findings if finding not in told]), *_assumed(decision)]
     if footer or decision.questions:
         out.print()

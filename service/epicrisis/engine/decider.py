@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from epicrisis.decision import Decision, Patient, RefusalError
 from epicrisis.engine.chaining import IndexedEngine, RuleBase, StockEngine
 from epicrisis.engine.compiler import compile_steps
+from epicrisis.engine.memory import Memory
 from epicrisis.engine.patient import Admission
 from epicrisis.engine.plan import Plan
 from epicrisis.engine.report import Reporter
@@ -23,16 +24,24 @@ class Decider:
         self._rule_base = RuleBase(compile_steps(plan))
         self._reporter = Reporter(plan)
 
-    def decide(self, inputs: Mapping[str, object], reference: str = "") -> Decision:
-        """Raises RefusalError for bad input, and ModelError if a model fails."""
-        memory = self._admission.admit(inputs, reference)
-        self._engine(self._rule_base, memory).chain()
-        return self._reporter.report(memory, reference)
+    def decide(self, inputs: Mapping[str, object], reference: str = "", *, drivers: bool = False) -> Decision:
+        """With `drivers`, models also say what each input contributed.
 
-    def decide_many(self, patients: Iterable[Patient]) -> Iterator[Decision | RefusalError]:
+        Raises RefusalError for bad input, and ModelError if a model fails.
+        """
+        return self._reporter.report(self.chain(inputs, reference, drivers), reference)
+
+    def chain(self, inputs: Mapping[str, object], reference: str = "", drivers: bool = False) -> Memory:
+        """The working memory once nothing is left to fire."""
+        memory = self._admission.admit(inputs, reference)
+        memory.wants_drivers = drivers
+        self._engine(self._rule_base, memory).chain()
+        return memory
+
+    def decide_many(self, patients: Iterable[Patient], *, drivers: bool = False) -> Iterator[Decision | RefusalError]:
         """Yield an answer for each patient, in order. A refusal is yielded, not raised, so that the rest go on."""
         for inputs, reference in patients:
             try:
-                yield self.decide(inputs, reference)
+                yield self.decide(inputs, reference, drivers=drivers)
             except RefusalError as refusal:
                 yield refusal

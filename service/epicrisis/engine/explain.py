@@ -140,6 +140,14 @@ def _chosen(expression: Operation) -> Callable[[Memory, list[str]], int]:
     return choose
 
 
+def passed_on(expression: Expression) -> Callable[[Memory], str]:
+    """Find the name whose value an expression gives unchanged, if there is one."""
+    if isinstance(expression, Operation) and expression.operator in ("if", "first_known"):
+        choose, branches = _chosen(expression), [passed_on(operand) for operand in expression.operands]
+        return lambda memory: branches[choose(memory, [])](memory)
+    return lambda _: expression.name if isinstance(expression, Name) else ""
+
+
 def measured(expression: Expression) -> Callable[[Memory, Sequence[float], list[str]], str]:
     """Name a number and give its value, with enough digits to show its side of each boundary: "the age, 72 years"."""
     evaluate, unit = evaluator(expression), expression.type.unit

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
+from epicrisis.engine.drivers import Drivers
 from epicrisis.engine.outcome import NOT_APPLICABLE, Outcome
 from epicrisis.language.types import Scalar
 
@@ -19,6 +20,7 @@ class Reason(NamedTuple):
     text: str = ""
     possible: tuple[Scalar, ...] = ()
     degrees: Mapping[str, float] = NO_DEGREES
+    drivers: Drivers | None = None
     caveats: tuple[str, ...] = ()  # sentences of `text` that an ensemble or a cascade must repeat
 
 
@@ -30,6 +32,7 @@ class Memory(dict[str, Outcome]):
 
     def __init__(self, inputs: Mapping[str, Outcome]) -> None:
         super().__init__(inputs)
+        self.wants_drivers = False
         self.assumed = 0
         self.reasons: dict[str, Reason] = {}
         self.basis: dict[str, int] = {}  # what was missing on the way to a finding: its condition, its demand

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from epicrisis import decision
 from epicrisis.decision import Assumption, Decision, Question, Status
-from epicrisis.engine.memory import NO_REASON, Memory, Reason
+from epicrisis.engine.memory import NO_DEGREES, NO_REASON, Memory, Reason
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.pack import Body, Finding
@@ -76,6 +76,7 @@ class Reporter:
             finding.subject.type.unit,
             finding.source,
             finding.working,
+            reason.drivers.contributions if reason.drivers else NO_DEGREES,
         )
 
     def _because(self, finding: Finding[Body], outcome: Outcome, reason: Reason, memory: Memory) -> str:

@@ -36,19 +36,21 @@ class Session:
         self._input = tensors[0].name
         self._dtype = np.float64 if tensors[0].type == "tensor(double)" else np.float32
 
-    def run(self, rows: Rows) -> NDArray[np.float64]:
-        """Return a row for each row: the one score, or each class's probability."""
+    def all_columns(self, rows: Rows) -> NDArray[np.float64]:
         matrix = np.asarray(rows, dtype=self._dtype)
         # A model answers NaN and infinity with a plausible number.
         if not np.isfinite(matrix).all():
             raise ModelError(f"the model `{self.name}` was given a number that is not finite")
-        output, width = self._output, len(self._output.classes) or 1
         try:
-            (tensor,) = self._session.run([output.tensor], {self._input: matrix})
-            scores = np.asarray(tensor, dtype=np.float64).reshape(len(matrix), -1)
+            (tensor,) = self._session.run([self._output.tensor], {self._input: matrix})
+            return np.asarray(tensor, dtype=np.float64).reshape(len(matrix), -1)
         except Exception as error:  # its message may quote the patient's values
             raise ModelError(f"the model `{self.name}` failed with {type(error).__name__}") from None
-        scores = scores[:, output.column : output.column + width]
+
+    def run(self, rows: Rows) -> NDArray[np.float64]:
+        """Return a row for each row: the one score, or each class's probability."""
+        output, width = self._output, len(self._output.classes) or 1
+        scores = self.all_columns(rows)[:, output.column : output.column + width]
         if scores.shape[1] != width or not np.isfinite(scores).all():
             raise ModelError(f"the model `{self.name}` gave no finite answer")
         if output.kind == "number":

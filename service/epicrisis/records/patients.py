@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,16 +11,15 @@ from epicrisis.language.problems import PackError, Problem
 from epicrisis.language.source import read_yaml
 from epicrisis.language.types import Type
 from epicrisis.records import tables
-from epicrisis.records.cells import from_text, key_of
+from epicrisis.records.cells import from_text
+from epicrisis.records.columns import Columns
 from epicrisis.records.files import FileError, opened
-from epicrisis.wording import listing, nearest, shortened
+from epicrisis.wording import listing, shortened
 
 MAX_JSON_BYTES = 20_000_000
 
 Inputs = Mapping[str, Type]
 Notify = Callable[[str], None]
-
-_NEAR = 0.8  # how like an input's name a heading must be to count as a slip of the pen
 
 
 class Record(NamedTuple):
@@ -120,40 +119,14 @@ def _yaml_file(path: Path, inputs: Inputs) -> object:
     return [typed(each, inputs) for each in content] if isinstance(content, list) else typed(content, inputs)
 
 
-def input_columns(table: tables.Table, inputs: Inputs, path: Path, others: Iterable[str] = ()) -> dict[str, str]:
-    """Match headings to inputs. A near miss is refused, as the input would be unknown for everyone in silence."""
-    names = {key_of(name): name for name in inputs}
-    columns = {key: names[key] for key in table.headings if key in names}
-    unmatched = [key for key in names if key not in columns]
-    slips = [
-        f"`{shortened(heading)}` is not an input; did you mean `{names[near]}`?"
-        for key, heading in table.headings.items()
-        if key not in (*columns, "id", *others) and (near := _meant(key, unmatched))
-    ]
-    if slips:
-        raise FileError(f"{path}: the column " + " The column ".join(slips))
-    if not columns:
-        found = listing(f"`{shortened(heading)}`" for heading in list(table.headings.values())[:3])
-        raise FileError(f"{path}: the first row must name the pack's inputs, but it starts with {found}")
-    return columns
-
-
-def _meant(key: str, names: list[str]) -> str | None:
-    extended = (name for name in names if key.startswith((f"{name}_", f"{name}(", f"{name}[")))
-    return nearest(key, names, cutoff=_NEAR if len(key) > 4 else 0.66) or next(extended, None)
-
-
 def _table(path: Path, inputs: Inputs, notify: Notify) -> Iterator[Record]:
     with tables.open_table(path) as table:
-        columns = input_columns(table, inputs, path)
-        if unused := [f"`{shortened(text)}`" for key, text in table.headings.items() if key not in (*columns, "id")]:
-            notify(f"not inputs, so not used: {listing(unused)}")
-        for line, cells, fault in table:
-            reference = cells.get("id", "").strip()
-            if fault:
-                yield Record(f"line {line}", RefusalError([Violation("row", fault)], reference))
+        columns = Columns(table, inputs, others=["id"])
+        if columns.unused:
+            notify(f"not inputs, so not used: {listing(f'`{shortened(heading)}`' for heading in columns.unused)}")
+        for row in table:
+            reference = row.cells.get("id", "").strip()
+            if row.fault:
+                yield Record(f"line {row.line}", RefusalError([Violation("row", row.fault)], reference))
             else:
-                given = {
-                    name: from_text(cells[key], inputs[name], table.decimal_comma) for key, name in columns.items()
-                }
-                yield Record(f"line {line}", Patient(given, reference))
+                yield Record(f"line {row.line}", Patient(columns.inputs(row), reference))

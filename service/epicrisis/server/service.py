@@ -72,7 +72,8 @@ class DecisionService(DecisionServiceServicer):
 
     def _decide(self, request: pb.DecideRequest | pb.DecideStreamRequest, into: pb.Decision) -> pb.Error | None:
         try:
-            write_decision(self._decider(request.pack).decide(read_inputs(request.inputs), request.reference), into)
+            decider, inputs = self._decider(request.pack), read_inputs(request.inputs)
+            write_decision(decider.decide(inputs, request.reference, drivers=request.drivers), into)
         except Exception as error:  # gRPC would log it, patient's values and all, and end the batch or the stream
             return error_message(error, request.reference)
         return None

@@ -101,10 +101,13 @@ class DecideRequest(_message.Message):
     PACK_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
+    DRIVERS_FIELD_NUMBER: _builtins.int
     pack: _builtins.str
     """The pack's name, such as "osteoporosis"."""
     reference: _builtins.str
     """Any text of the caller's. It comes back unchanged."""
+    drivers: _builtins.bool
+    """Have each model say what drove it, in its reason and in `contributions`. It costs some milliseconds."""
     @_builtins.property
     def inputs(self) -> _struct_pb2.Struct:
         """A flat object of inputs: {"age": 72, "sex": "female", "weight": "130 lb"}. A bare number is in the pack's unit.
@@ -117,10 +120,11 @@ class DecideRequest(_message.Message):
         pack: _builtins.str = ...,
         inputs: _struct_pb2.Struct | None = ...,
         reference: _builtins.str = ...,
+        drivers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs", "pack", b"pack", "reference", b"reference"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -239,9 +243,12 @@ class DecideStreamRequest(_message.Message):
     PACK_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
+    DRIVERS_FIELD_NUMBER: _builtins.int
     pack: _builtins.str
     """As in DecideRequest."""
     reference: _builtins.str
+    """As in DecideRequest."""
+    drivers: _builtins.bool
     """As in DecideRequest."""
     @_builtins.property
     def inputs(self) -> _struct_pb2.Struct:
@@ -253,10 +260,11 @@ class DecideStreamRequest(_message.Message):
         pack: _builtins.str = ...,
         inputs: _struct_pb2.Struct | None = ...,
         reference: _builtins.str = ...,
+        drivers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs", "pack", b"pack", "reference", b"reference"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -434,6 +442,26 @@ class Finding(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ContributionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
@@ -448,6 +476,7 @@ class Finding(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     WORKING_FIELD_NUMBER: _builtins.int
+    CONTRIBUTIONS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name in the pack."""
     status: Global___Status.ValueType
@@ -480,11 +509,15 @@ class Finding(_message.Message):
 
     @_builtins.property
     def degrees(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """For a fuzzy finding, each class's membership."""
+        """For a fuzzy finding, each class's membership; for a model that picks a class, each class's probability."""
 
     @_builtins.property
     def possible(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.Value]:
         """For unknown rules and cascades, the values still possible."""
+
+    @_builtins.property
+    def contributions(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """If the request set `drivers`: how far each input of a model or an ensemble moved it from a typical patient's score."""
 
     def __init__(
         self,
@@ -503,10 +536,11 @@ class Finding(_message.Message):
         unit: _builtins.str = ...,
         source: _builtins.str = ...,
         working: _builtins.bool = ...,
+        contributions: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["because", b"because", "degrees", b"degrees", "evidence", b"evidence", "missing", b"missing", "name", b"name", "possible", b"possible", "provisional", b"provisional", "source", b"source", "status", b"status", "title", b"title", "unit", b"unit", "uses", b"uses", "value", b"value", "working", b"working"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["because", b"because", "contributions", b"contributions", "degrees", b"degrees", "evidence", b"evidence", "missing", b"missing", "name", b"name", "possible", b"possible", "provisional", b"provisional", "source", b"source", "status", b"status", "title", b"title", "unit", b"unit", "uses", b"uses", "value", b"value", "working", b"working"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

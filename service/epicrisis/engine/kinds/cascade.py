@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from epicrisis.engine.drivers import in_words
 from epicrisis.engine.explain import grounds, joined, limit, measured
-from epicrisis.engine.memory import Facts, Memory, Reason, Step
+from epicrisis.engine.memory import NO_REASON, Facts, Memory, Reason, Step
 from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.kinds.cascade import Cascade
@@ -50,6 +51,8 @@ def _stage(index: int, finding: Finding[Cascade], plan: Plan) -> Step:
         passes, told = judge(memory, asked.value)
         trail += [f"Stage {index + 1}: {told}.", *(c for c in memory.caveats_of([stage.ask.name]) if c not in trail)]
         memory.basis[name] = memory.basis.get(name, 0) | asked.missing
+        if passes and (drivers := memory.reasons.get(stage.ask.name, NO_REASON).drivers):
+            trail.append(in_words(drivers, stage.ask.type.unit))
         if passes:
             return memory.settle(name, Outcome(DECIDED, stage.then), Reason(" ".join(trail)))
         if later:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from epicrisis.engine.evaluate import evaluator
-from epicrisis.engine.explain import grounds, joined, working
+from epicrisis.engine.explain import grounds, joined, passed_on, working
 from epicrisis.engine.memory import Facts, Memory, Reason, Step
 from epicrisis.engine.outcome import DECIDED
 from epicrisis.engine.plan import Plan
@@ -15,6 +15,8 @@ from epicrisis.wording import sentence, shown
 def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
     name, subject, expression = finding.name, finding.subject, finding.body.expression
     evaluate = evaluator(expression)
+    modelled = {used for used in finding.uses if used in plan.pack.findings and plan.pack.findings[used].model_behind}
+    picked = passed_on(expression) if modelled and subject.type.numeric else None
 
     if subject.type.kind == "boolean":
         why = grounds(expression)
@@ -35,6 +37,9 @@ def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
         outcome = evaluate(memory)
         if outcome.status is not DECIDED:
             return memory.settle(name, outcome)
+        # A formula that only picks among models must not hide how sure the model is, or what drove it.
+        if picked and (source := picked(memory)) in modelled:
+            return memory.settle(name, outcome, memory.reasons[source])
         return memory.settle(name, outcome, Reason(explain(memory, outcome.value)))
 
     yield Step(f"work out {name}", plan.start_of(finding) + plan.waits_for(expression), fire)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from epicrisis.engine.memory import NO_DEGREES, Facts, Memory, Reason, Step
+from epicrisis.engine.drivers import drivers_of, in_words
+from epicrisis.engine.explain import working
+from epicrisis.engine.memory import Facts, Memory, Reason, Step
 from epicrisis.engine.outcome import DECIDED, Outcome, blocked_by, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.expressions import Name
@@ -38,7 +40,20 @@ def _encoded(feature: Feature, argument: Name, value: Scalar, notes: list[str]) 
 def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
     name, model, arguments = finding.name, finding.body.model, finding.body.arguments
     card, unit = model.card, finding.subject.type.unit
-    labels = [(argument.bare_label, argument.type.unit) for argument in arguments]
+    phrasings = {argument.name: working(argument) for argument in arguments}
+
+    def explained(memory: Memory, row: list[float], notes: list[str]) -> tuple[Scalar, Reason]:
+        scores: list[float] = model.run([row])[0].tolist()
+        best = scores.index(max(scores))
+        degrees = dict(zip(card.output.classes, scores, strict=False))
+        told = [f"{quantity(score, PROBABILITY)} for {shown(each)}" for each, score in degrees.items()]
+        phrases = {each: phrase(memory, []) for each, phrase in phrasings.items()}
+        answer = listing(told) if told else shown(scores[0], unit)
+        parts = [sentence(f"{finding.subject.label} gives {answer} from {listing(phrases.values())}"), *notes]
+        drivers = drivers_of(model, row, best, phrases) if memory.wants_drivers else None
+        parts += [in_words(drivers, PROBABILITY if degrees else unit)] if drivers else []
+        reason = Reason(" ".join([*parts, card.performance]).rstrip(), (), degrees, drivers, tuple(notes))
+        return card.output.classes[best] if degrees else scores[0], reason
 
     def fire(memory: Memory) -> Facts:
         given = [memory[argument.name] for argument in arguments]
@@ -52,16 +67,7 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
                     return memory.rule_out(name, str(why), outcome.missing)
         if len(row) < len(given):
             return memory.settle(name, blocked_by(given))
-        scores: list[float] = model.run([row])[0].tolist()
-        value: Scalar = scores[0]
-        degrees, answer = NO_DEGREES, shown(value, unit)
-        if card.output.classes:
-            degrees = dict(zip(card.output.classes, scores, strict=True))
-            value = max(degrees, key=degrees.__getitem__)
-            answer = listing(f"{quantity(score, PROBABILITY)} for {shown(each)}" for each, score in degrees.items())
-        read = listing(f"{label} ({shown(o.value, of)})" for (label, of), o in zip(labels, given, strict=True))
-        text = " ".join([sentence(f"{finding.subject.label} gives {answer} from {read}"), *notes, card.performance])
-        reason = Reason(text.rstrip(), degrees=degrees, caveats=tuple(notes))
+        value, reason = explained(memory, row, notes)
         return memory.settle(name, Outcome(DECIDED, value, missing_of(given)), reason)
 
     yield Step(f"call the model of {name}", plan.start_of(finding) + plan.waits_for(*arguments), fire)

@@ -1,0 +1,126 @@
+"""`epicrisis train`, `export`, `evaluate` and `download`: the commands that need the `training` extra."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from epicrisis.cli.options import PACK_HELP, Research
+from epicrisis.errors import EpicrisisError
+from epicrisis.wording import sentence
+
+Sheet = Annotated[str, typer.Option(metavar="NAME", help="The sheet of a workbook that has several.")]
+
+
+@contextmanager
+def _training_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise EpicrisisError(f"this command needs {error.name}; install epicrisis with its `training` extra") from None
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, float], None]]:
+    """A bar on a terminal, and a line for each tenth elsewhere."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console, last = Console(stderr=True), ("", -1)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        row = bar.add_task("reading", total=None)
+
+        def show(name: str, done: float) -> None:
+            nonlocal last
+            bar.update(row, description=name, completed=done, total=1)
+            if not console.is_terminal and last != (last := (name, int(done * 10))):
+                print(f"{name}: {done:.0%}", file=sys.stderr)
+
+        yield show
+
+
+def train(
+    recipe: Annotated[str, typer.Argument(help="A bundled recipe's name, or a recipe's YAML file.")],
+    data: Annotated[Path, typer.Option(metavar="PATH", help="The table, or the folder of NHANES tables.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the models, cards and reports go.")],
+) -> None:
+    """Train a recipe's models, test them on unseen patients, and export them to ONNX."""
+    with _training_extra():
+        from epicrisis_training import run
+        from epicrisis_training.recipe import load_recipe
+
+    loaded = load_recipe(recipe)
+    with _progress() as show:
+        for trained in run.train(loaded, data, out, lambda task, done: show(task.name, done)):
+            print("\n  ".join([trained.task.name, trained.headline, *map(sentence, trained.remarks)]), flush=True)
+    print(f"Wrote the models to {run.models_folder(loaded, out)}, with a report.html in each task's folder.")
+    if not loaded.spec.pack:
+        print(f"Serve them with: epicrisis serve --kb {out}{' --research' * loaded.spec.data.simulated}")
+
+
+def export(
+    model: Annotated[Path, typer.Argument(help="An .onnx file, or a pipeline saved by joblib, which must be trusted.")],
+    pack: Annotated[str, typer.Option(help=f"{PACK_HELP} It defines the features.", metavar="PACK")],
+    data: Annotated[Path, typer.Option(metavar="TABLE", help="The rows that it was trained on, for their ranges.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The model's own folder, such as my_pack/models/risk.")],
+    features: Annotated[
+        str, typer.Option(metavar="A,B,...", help="Its columns, in order, if it does not name them.")
+    ] = "",
+    codes: Annotated[
+        list[str] | None, typer.Option(metavar="NAME:A=0,B=1", help="The numbers that stand for a choice.")
+    ] = None,
+    gives: Annotated[
+        str, typer.Option(metavar="WHAT", help="For ONNX: probability, number, or the classes as A,B,C.")
+    ] = "",
+    unit: Annotated[str, typer.Option(help="The unit of the number that it gives.")] = "",
+    clamp: Annotated[bool, typer.Option("--clamp", help="Answer outside the training range, by clamping.")] = False,
+    simulated: Annotated[bool, typer.Option("--simulated", help="It was trained on simulated patients.")] = False,
+    sheet: Sheet = "",
+) -> None:
+    """Make a card for a model trained elsewhere, so that a pack can use it."""
+    with _training_extra():
+        from epicrisis_training.export.foreign import Request, export_foreign
+
+    names = tuple(name.strip() for name in features.split(",") if name.strip())
+    request = Request(model, pack, data, sheet, names, tuple(codes or ()), gives, unit, clamp, simulated)
+    print(export_foreign(request, out))
+
+
+def evaluate(
+    pack: Annotated[str, typer.Argument(help=PACK_HELP)],
+    table: Annotated[Path, typer.Argument(help="Patients, with a column that holds the truth.")],
+    finding: Annotated[str, typer.Option(metavar="NAME", help="The finding to judge.")],
+    label: Annotated[str, typer.Option(metavar="COLUMN", help="The column that holds the truth.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the report goes.")] = Path("report.html"),
+    cutoff: Annotated[float | None, typer.Option(help="The probability from which a patient is called a case.")] = None,
+    baseline: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Another finding to set beside it.")
+    ] = None,
+    patient: Annotated[str, typer.Option(metavar="COLUMN", help='What tells patients apart, or "each row".')] = "id",
+    research: Research = False,
+    sheet: Sheet = "",
+) -> None:
+    """Report how well one finding of a pack does on a clinic's labelled patients."""
+    with _training_extra():
+        from epicrisis_training.evaluation.findings import Request, evaluate_finding
+
+    request = Request(pack, table, sheet, patient, finding, label, cutoff, tuple(baseline or ()), research)
+    print("\n".join([*evaluate_finding(request, out), f"Wrote {out}."]))
+
+
+def download(
+    dataset: Annotated[Literal["nhanes"], typer.Argument(help="The data that the bundled models learn from.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the tables go. Those already there are kept.")],
+    source: Annotated[str, typer.Option(metavar="URL", help="A mirror of CDC's folders.")] = "",
+) -> None:
+    """Download the NHANES tables from CDC."""
+    with _training_extra():
+        from epicrisis_training.datasets import nhanes_files
+
+    with _progress() as show:
+        for count, _ in enumerate(nhanes_files.download(out, source or nhanes_files.CDC), start=1):
+            show(dataset, count / len(nhanes_files.TABLES))
+    print(f"{out} holds the {len(nhanes_files.TABLES)} tables. CDC allows their use for statistical analysis only.")

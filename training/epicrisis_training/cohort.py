@@ -1,0 +1,88 @@
+"""The rows that one task learns from, as arrays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epicrisis.language.expressions import Name
+from epicrisis.language.types import Value
+from epicrisis.wording import listing, shown
+from epicrisis_training.arrays import Floats, Indices, Mask
+from epicrisis_training.datasets.rows import Known
+from epicrisis_training.errors import TrainingError
+from epicrisis_training.task import Task
+
+Texts = NDArray[np.str_]
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Each patient's rows are together."""
+
+    features: Floats
+    labels: Floats  # 0 or 1, the index of a class, or the number itself
+    measures: Floats  # what `via` names, or else the labels
+    scores: Floats  # a column for each of the task's ready-made scores, NaN where it is unknown
+    patients: Texts
+    times: Texts
+    groups: Texts
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: Indices | Mask) -> "Cohort":
+        return Cohort(**{name: column[rows] for name, column in vars(self).items()})
+
+
+def encode(value: Value | None, name: Name) -> float:
+    """A choice is its place in the pack's list."""
+    if isinstance(value, str):
+        return name.type.choices.index(value)
+    return float(value) if isinstance(value, float | bool) else np.nan
+
+
+def matrix(rows: Sequence[Known], names: Sequence[Name]) -> Floats:
+    cells = [[encode(row.values.get(name.name), name) for name in names] for row in rows]
+    return np.array(cells, dtype=np.float64).reshape(len(rows), len(names))
+
+
+def groups_of(rows: Sequence[Known], by: Name | None) -> Texts:
+    return np.array([shown(row.values.get(by.name, "not known")) if by else "" for row in rows])
+
+
+def build_cohort(task: Task, rows: Sequence[Known]) -> tuple[Cohort, dict[str, int]]:
+    """Nothing is imputed, as the service imputes nothing. Also return how many rows were left out, and why."""
+    kept, left_out = [], Counter[str]()
+    for known in sorted(rows, key=lambda known: known.row.patient):
+        if why := _why_left_out(task, known):
+            left_out[why] += 1
+        else:
+            kept.append(known)
+    if not kept:
+        causes = listing(f"{count:,} with {why}" for why, count in left_out.items()) if left_out else "it is empty"
+        raise TrainingError(f"`{task.name}` can use no row of the data: {causes}")
+    labels = matrix(kept, [task.label])[:, 0]
+    columns: dict[str, Any] = {
+        "features": matrix(kept, task.features),
+        "labels": labels,
+        "measures": np.array([known.values[task.spec.via] for known in kept]) if task.spec.via else labels,
+        "scores": matrix(kept, task.scores),
+        "patients": np.array([known.row.patient for known in kept]),
+        "times": np.array([known.row.extra.strip() for known in kept]),
+        "groups": groups_of(kept, task.by),
+    }
+    return Cohort(**columns), dict(left_out)
+
+
+def _why_left_out(task: Task, known: Known) -> str:
+    spec = task.spec
+    if not known.row.patient:
+        return "no patient id"
+    if spec.include and not known.values.get(spec.include):
+        return f"{spec.include} not true"
+    lacking = (name for name in (spec.label, spec.via, *spec.features) if name and name not in known.values)
+    return next((f"{name} unknown" for name in lacking), "")

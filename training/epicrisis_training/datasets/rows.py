@@ -1,0 +1,41 @@
+"""Rows of data, and what a pack makes of them."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from epicrisis.decision import RefusalError
+from epicrisis.engine.decider import Decider
+from epicrisis.language.types import Value
+from epicrisis.wording import counted
+from epicrisis_training.errors import TrainingError
+
+_FAULTS_SHOWN = 5
+
+
+class Row(NamedTuple):
+    place: str
+    patient: str
+    inputs: Mapping[str, object]
+    extra: str = ""  # the one other column that the caller asked for, such as a date
+
+
+class Known(NamedTuple):
+    row: Row
+    values: Mapping[str, Value]  # each input and finding that is decided
+    degrees: Mapping[str, Mapping[str, float]]
+
+
+def work_out(rows: Iterable[Row], decider: Decider) -> list[Known]:
+    """Run the pack on every row, so that a feature has the same value in training as it will have in service."""
+    known, faults = [], []
+    for row in rows:
+        try:
+            memory = decider.chain(row.inputs)
+        except RefusalError as refusal:
+            faults.append(f"  {row.place}: {refusal}")
+            continue
+        values = {name: outcome.value for name, outcome in memory.items() if outcome.value is not None}
+        known.append(Known(row, values, {name: why.degrees for name, why in memory.reasons.items() if why.degrees}))
+    if faults:
+        raise TrainingError("\n".join([f"the data has {counted(len(faults), 'faulty row')}:", *faults[:_FAULTS_SHOWN]]))
+    return known

@@ -1,0 +1,1 @@
+"""How well predictions match the truth, as figures and as a page."""

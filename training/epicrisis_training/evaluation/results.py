@@ -1,0 +1,102 @@
+"""Every measure of every prediction, with bootstrap intervals, for everyone and for each group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from epicrisis.wording import counted
+from epicrisis_training.arrays import Floats, Indices
+from epicrisis_training.evaluation.measures import Prediction, Truth, measure
+
+RESAMPLES = 1_000
+
+_DECIMALS = 4
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Score:
+    """One prediction's measures, on the rows that it answers."""
+
+    rows: int
+    measures: dict[str, Estimate]
+    lead: Estimate | None  # the first prediction's headline measure minus this one's, on the same rows
+
+
+@dataclass(frozen=True)
+class Result:
+    rows: int
+    patients: int
+    cases: int | None
+    scores: dict[str, Score]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    truth: Truth
+    predictions: Sequence[Prediction]  # the one being judged comes first
+    overall: Result
+    groups: dict[str, Result]
+
+    def performance(self, title: str, subject: str = "its", who: str = "unseen patient") -> str:
+        """One sentence, for a card and the reasons that quote it."""
+        result = self.overall
+        measures = result.scores[title].measures
+        tested = counted(result.patients, who)
+        tested = tested if result.rows == result.patients else f"{result.rows:,} rows of {tested}"
+        parts = []
+        if "auc" in measures:
+            parts.append("AUC was {:.2f} (95% interval {:.2f} to {:.2f})".format(*measures["auc"]))
+        if "mean_error" in measures:
+            parts.append(f"mean error was {measures['mean_error'].value:.2g}")
+        if "accuracy" in measures:
+            parts.append(f"{'grade' if parts else 'answer'} was right for {measures['accuracy'].value:.1%}")
+        return f"On {tested} {subject} {f' and {subject} '.join(parts)}." if parts else ""
+
+
+def evaluate(truth: Truth, predictions: Sequence[Prediction], seed: int) -> Evaluation:
+    names = np.unique(truth.groups).tolist()
+    groups = {name: np.flatnonzero(truth.groups == name) for name in names} if len(names) > 1 else {}
+    return Evaluation(
+        truth,
+        predictions,
+        _result(truth, predictions, np.arange(len(truth.values)), seed),
+        {name: _result(truth, predictions, rows, seed) for name, rows in groups.items()},
+    )
+
+
+def _result(truth: Truth, predictions: Sequence[Prediction], rows: Indices, seed: int) -> Result:
+    """Patients are resampled, not rows, since one patient's rows are alike."""
+    patients, patient_of_row = np.unique(truth.patients[rows], return_inverse=True)
+    random = np.random.default_rng(seed)
+    answered = [~np.isnan(each.scores.reshape(len(truth.values), -1)[:, 0]) for each in predictions]
+    draws: list[list[dict[str, float]]] = [[] for _ in predictions]
+    for resample in range(RESAMPLES + 1):
+        times_drawn = np.bincount(random.integers(len(patients), size=len(patients)), minlength=len(patients))
+        sample = rows.repeat(times_drawn[patient_of_row]) if resample else rows
+        for prediction, has_answer, found in zip(predictions, answered, draws, strict=True):
+            same = sample[has_answer[sample]]
+            found.append(measure(truth, prediction, same) if len(same) else {})
+            if found[-1] and prediction is not predictions[0]:
+                first = draws[0][-1] if len(same) == len(sample) else measure(truth, predictions[0], same)
+                headline = next(iter(first))
+                found[-1]["lead"] = first[headline] - found[-1][headline]
+    scores = {}
+    for prediction, has_answer, found in zip(predictions, answered, draws, strict=True):
+        columns = {name: np.array([each.get(name, np.nan) for each in found]) for name in found[0]}
+        measures = {name: _estimate(column) for name, column in columns.items() if not np.isnan(column[0])}
+        lead = measures.pop("lead", None)
+        scores[prediction.title] = Score(int(has_answer[rows].sum()), measures, lead)
+    cases = int(truth.values[rows].sum()) if truth.kind == "probability" else None
+    return Result(len(rows), len(patients), cases, scores)
+
+
+def _estimate(draws: Floats) -> Estimate:
+    return Estimate(*(round(float(each), _DECIMALS) for each in (draws[0], *np.nanpercentile(draws, [2.5, 97.5]))))

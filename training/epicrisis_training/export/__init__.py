@@ -1,0 +1,1 @@
+"""From a fitted estimator to a folder that the service can load."""

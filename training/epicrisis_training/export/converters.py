@@ -1,0 +1,160 @@
+"""Teaches skl2onnx our estimators. Importing this module registers them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+from skl2onnx import update_registered_converter
+from skl2onnx.algebra import onnx_ops
+from skl2onnx.algebra.onnx_operator import OnnxSubEstimator
+from skl2onnx.common.data_types import FloatTensorType, Int64TensorType
+
+from epicrisis_training.estimators.base import Classifier
+from epicrisis_training.estimators.calibrated import CalibratedRegressor
+from epicrisis_training.estimators.cascade import THRESHOLD, Cascade
+from epicrisis_training.estimators.combination import Combination
+from epicrisis_training.estimators.encoder import Encoder
+from epicrisis_training.estimators.networks import Network, NetworkClassifier, NetworkRegressor
+from epicrisis_training.estimators.probit import Probit
+from epicrisis_training.estimators.radial import FLOOR, RadialBasisClassifier
+from epicrisis_training.estimators.svm import SupportVectorRegressor
+
+OPSET = 17
+
+Tensor = Any
+
+
+def _op(name: str, *inputs: Any, **attributes: Any) -> Tensor:
+    return getattr(onnx_ops, f"Onnx{name}")(*inputs, op_version=OPSET, **attributes)
+
+
+def _floats(values: Any) -> Tensor:
+    return np.atleast_1d(values).astype(np.float32)
+
+
+def _integers(values: Any) -> Tensor:
+    return np.atleast_1d(values).astype(np.int64)
+
+
+def _affine(rows: Tensor, weights: Any, biases: Any) -> Tensor:
+    return _op("Gemm", rows, _floats(weights), _floats(biases))
+
+
+def _both_classes(second: Tensor) -> Tensor:
+    return _affine(second, [[-1, 1]], [1, 0])
+
+
+def _encoder(encoder: Encoder, rows: Tensor) -> Tensor:
+    picked = _op("Gather", rows, _integers(encoder.sources_), axis=1)
+    marked = _op("Cast", _op("Equal", picked, _floats(np.nan_to_num(encoder.codes_))), to=TensorProto.FLOAT)
+    expanded = _op("Where", np.isnan(encoder.codes_), picked, marked)
+    return _op("Div", _op("Sub", expanded, _floats(encoder.mean_)), _floats(encoder.scale_))
+
+
+def _network(network: Network, rows: Tensor) -> Tensor:
+    for layer in network.layers_[:-1]:
+        rows = _op("Sigmoid", _affine(rows, *layer))
+    outputs = _affine(rows, *network.layers_[-1])
+    return _op("Softmax", outputs, axis=1) if isinstance(network, NetworkClassifier) else outputs
+
+
+def _doubles(values: Any) -> Tensor:
+    return np.atleast_1d(values).astype(np.float64)
+
+
+def _gaussian_sum(rows: Tensor, centres: Any, gamma: float, weights: Any, biases: Any) -> Tensor:
+    """In double precision, as the terms are large and mostly cancel."""
+    rows = _op("Cast", rows, to=TensorProto.DOUBLE)
+    # -gamma |x - c|² = 2 gamma x·c - gamma |c|² - gamma |x|²
+    towards = _op("Gemm", rows, _doubles(2 * gamma * centres.T), _doubles(-gamma * np.square(centres).sum(axis=1)))
+    own = _op("Mul", _op("ReduceSumSquare", rows, axes=[1]), _doubles(gamma))
+    total = _op("Gemm", _op("Exp", _op("Sub", towards, own)), _doubles(weights), _doubles(biases))
+    return _op("Cast", total, to=TensorProto.FLOAT)
+
+
+def _radial(net: RadialBasisClassifier, rows: Tensor) -> Tensor:
+    outputs = _gaussian_sum(rows, net.centres_, net.gamma, net.weights_, net.biases_)
+    return _op("LpNormalization", _op("Max", outputs, _floats(FLOOR)), axis=1, p=1)
+
+
+def _support_vectors(machine: SupportVectorRegressor, rows: Tensor) -> Tensor:
+    return _gaussian_sum(rows, machine.support_vectors_, machine.gamma, machine.dual_coef_.T, machine.intercept_)
+
+
+def _probit(probit: Probit, rows: Tensor) -> Tensor:
+    # The normal distribution function is (1 + erf(z / √2)) / 2.
+    scaled = _affine(rows, probit.coef_[:, np.newaxis] / np.sqrt(2), probit.intercept_ / np.sqrt(2))
+    return _affine(_op("Erf", scaled), [[-0.5, 0.5]], [0.5, 0.5])
+
+
+def _calibrated(model: CalibratedRegressor, rows: Tensor) -> Tensor:
+    estimate = OnnxSubEstimator(model.regressor_, rows, op_version=OPSET)
+    return _both_classes(_op("Sigmoid", _affine(estimate, [[model.slope_]], model.intercept_)))
+
+
+def _combination(combination: Combination, rows: Tensor) -> Tensor:
+    return _affine(rows, combination.weights_[:, np.newaxis], 0)
+
+
+def _stage_scores(cascade: Cascade, rows: Tensor) -> Tensor:
+    stages = [OnnxSubEstimator(stage, rows, op_version=OPSET) for stage in cascade.stages_]
+    return _op("Concat", *(_op("Gather", stage[1], _integers(1), axis=1) for stage in stages), axis=1)
+
+
+def _label(classifier: Classifier, scores: Tensor) -> Tensor:
+    """An index into `classes_`."""
+    if not isinstance(classifier, Cascade):
+        return _op("ArgMax", scores, axis=1, keepdims=0)
+    answers = _op("Cast", _op("Greater", scores, _floats(THRESHOLD)), to=TensorProto.FLOAT)
+    with_fallback = _op("Pad", answers, _integers([0, 0, 0, 1]), np.array(1, dtype=np.float32))
+    return _op("Gather", _integers(classifier.order_), _op("ArgMax", with_fallback, axis=1, keepdims=0))
+
+
+def _parse(scope: Any, model: Any, inputs: Any, custom_parsers: Any = None) -> Any:
+    operator = scope.declare_local_operator(type(model).__name__, model)
+    operator.inputs = inputs
+    if isinstance(model, Classifier):
+        operator.outputs.append(scope.declare_local_variable("label", Int64TensorType()))
+    name = "probabilities" if isinstance(model, Classifier) else "variable"
+    operator.outputs.append(scope.declare_local_variable(name, FloatTensorType()))
+    return operator.outputs
+
+
+def _shapes(width: Callable[[Any], int], operator: Any) -> None:
+    *label, scores = operator.outputs
+    scores.type = FloatTensorType([None, width(operator.raw_operator)])
+    for variable in label:
+        variable.type = Int64TensorType([None])
+
+
+def _convert(graph: Callable[[Any, Tensor], Tensor], scope: Any, operator: Any, container: Any) -> None:
+    model = operator.raw_operator
+    scores = graph(model, operator.inputs[0])
+    results = [_label(model, scores), scores] if isinstance(model, Classifier) else [scores]
+    for result, output in zip(results, operator.outputs, strict=True):
+        _op("Identity", result, output_names=[output]).add_to(scope, container)
+
+
+_GRAPHS: dict[type, tuple[Callable[[Any, Tensor], Tensor], Callable[[Any], int]]] = {
+    Encoder: (_encoder, lambda encoder: len(encoder.sources_)),
+    NetworkClassifier: (_network, lambda net: len(net.classes_)),
+    NetworkRegressor: (_network, lambda _: 1),
+    RadialBasisClassifier: (_radial, lambda net: len(net.classes_)),
+    SupportVectorRegressor: (_support_vectors, lambda _: 1),
+    Probit: (_probit, lambda _: 2),
+    CalibratedRegressor: (_calibrated, lambda _: 2),
+    Combination: (_combination, lambda _: 1),
+    Cascade: (_stage_scores, lambda cascade: len(cascade.stages_)),
+}
+
+for _kind, (_graph, _width) in _GRAPHS.items():
+    update_registered_converter(
+        _kind,
+        _kind.__name__,
+        partial(_shapes, _width),
+        partial(_convert, _graph),
+        parser=_parse,
+        options={"zipmap": [True, False], "nocl": [True, False]},
+    )

@@ -1,0 +1,63 @@
+"""The pack that serves the models of a recipe which names no pack of its own."""
+
+import io
+
+from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from epicrisis.language.kinds.base import answer
+from epicrisis.language.source import Node
+from epicrisis_training.export.trained import model_names
+from epicrisis_training.leaks import rests_on
+from epicrisis_training.recipe import Recipe
+from epicrisis_training.recipe_spec import DataSpec
+from epicrisis_training.task import Task
+
+
+def starter_pack(recipe: Recipe) -> str:
+    """It holds the definitions that the features need, and none that only a label does."""
+    needed = {name for task in recipe.tasks for each in task.features for name in rests_on(each.name, recipe.pack)}
+    written = recipe.root.entries
+    inputs, formulas = (
+        {name: _plain(node) for name, node in written[key].entries.items() if name in needed} if key in written else {}
+        for key in ("inputs", "findings")
+    )
+    header = {key: _plain(written[key]) for key in ("format", "title", "use", "do_not_use") if key in written}
+    findings = {name: finding for task in recipe.tasks for name, finding in _findings(task, recipe.spec.data).items()}
+    yaml, text = YAML(), io.StringIO()
+    yaml.width, yaml.default_flow_style = 120, None
+    yaml.dump({**header, "inputs": inputs, "findings": findings | formulas}, text)
+    return text.getvalue()
+
+
+def _findings(task: Task, data: DataSpec) -> dict[str, object]:
+    first, title = task.models[0], task.spec.title
+    names = [name for learner in task.models for name in model_names(task, learner)]
+    combined: dict[str, object]
+    if first.cascade:
+        classes = list(map(DoubleQuotedScalarString, first.cascade))
+        labels = [f"the {each.replace('_', ' ')} model" for each in first.cascade[:-1]]
+        stages = [{"ask": name, "then": each} for name, each in zip(names, classes, strict=False)]
+        combined = {"label": title, "evidence": data.evidence, "source": data.description}
+        combined |= {"cascade": stages, "otherwise": classes[-1]}
+    elif len(names) > 1:
+        labels = [f"the {learner.title}" for learner in task.models]
+        combined = {"label": title, "ensemble": names, "weights": task.name}
+    else:
+        return {task.name: {"label": title, "model": names[0]}}
+    members = {
+        name: {"label": label, "model": name, "working": True} for name, label in zip(names, labels, strict=True)
+    }
+    return {task.name: combined, **members}
+
+
+def _plain(node: Node) -> object:
+    if node.entries:
+        return {key: _plain(each) for key, each in node.entries.items()}
+    if node.items:
+        return [_plain(each) for each in node.items]
+    value = answer(node)
+    if isinstance(value, float):
+        # A numeral that Python would write another way, such as 01, may be a choice.
+        return next((each for each in (int(value), value) if str(each) == node.text), node.text)
+    return DoubleQuotedScalarString(node.text) if node.quoted else value

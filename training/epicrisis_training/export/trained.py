@@ -1,0 +1,95 @@
+"""The folders of one trained task: each model with its card, and the task's own, with the report and any weights."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from epicrisis.models.cards import MODEL_FILE, EnsembleCard, Member, Output
+from epicrisis.models.session import Session
+from epicrisis_training.evaluation.page import REPORT_FILE
+from epicrisis_training.evaluation.results import Result
+from epicrisis_training.export.cards import Files, card_file, describe_feature, model_files, sha256
+from epicrisis_training.export.graphs import to_onnx, verify
+from epicrisis_training.fitting import ENSEMBLE
+from epicrisis_training.learning import Tuned
+from epicrisis_training.recipe_spec import DataSpec
+from epicrisis_training.summary import Trained, report, settings_in_words
+from epicrisis_training.task import Learner, Task
+
+
+def model_names(task: Task, learner: Learner) -> list[str]:
+    """A cascade is served as one model for each stage."""
+    return [f"{task.name}_{suffix}" for suffix in learner.cascade[:-1] or [learner.name]]
+
+
+def task_folders(trained: Trained, data: DataSpec) -> dict[str, Files]:
+    task, fitted = trained.task, trained.fitted
+    notes = [*task.spec.notes, *([f"It is circular: {task.spec.circular}"] if task.spec.circular else [])]
+    about = {"evidence": data.evidence, "data": data.description, "notes": notes}
+    folders = {name: files for tuned in fitted.models for name, files in _models(trained, tuned, about)}
+    own = {REPORT_FILE: report(trained, data.description, notes).encode()}
+    if len(fitted.models) > 1:
+        members = [
+            Member(model=name, sha256=sha256(files[MODEL_FILE]), weight=weight)
+            for (name, files), weight in zip(folders.items(), fitted.weights.tolist(), strict=True)
+        ]
+        card: dict[str, Any] = about | _standing(trained, ENSEMBLE)
+        own |= card_file(EnsembleCard(format=1, title=task.spec.title, members=tuple(members), **card))
+    return folders | {task.name: own}
+
+
+def _models(trained: Trained, tuned: Tuned, about: dict[str, Any]) -> Iterator[tuple[str, Files]]:
+    task, learner, rows = trained.task, tuned.learner, trained.fitted.training.features
+    features = [describe_feature(name, column, task.clamps) for name, column in zip(task.features, rows.T, strict=True)]
+    encoder, estimator = tuned.pipeline[0], tuned.pipeline[-1]
+    kind = "probability" if learner.cascade else task.kind
+    for name, model in zip(
+        model_names(task, learner), estimator.stages_ if learner.cascade else [estimator], strict=True
+    ):
+        pipeline = Pipeline([("encoder", encoder), ("model", model)])
+        exported = to_onnx(pipeline, len(features))
+        output = Output(
+            tensor=exported.graph.output[-1].name,
+            kind=kind,
+            column=int(kind == "probability"),
+            unit=task.label.type.unit,
+            classes=task.label.type.choices if kind == "class" else (),
+        )
+        graph = exported.SerializeToString()
+        session = Session(name, graph, output)
+        expected = pipeline.predict(rows) if kind == "number" else pipeline.predict_proba(rows)[:, output.column :]
+        standing = _standing(trained, learner.title, "the whole cascade's" if learner.cascade else "its")
+        standing["metrics"] |= {
+            "settings": settings_in_words({**learner.choice.defaults, **tuned.settings}),
+            "export_error": float(f"{verify(session, rows, expected):.1e}"),
+        }
+        title = f"{task.spec.title}: {learner.title}"
+        yield name, model_files(session, graph, features, output, title=title, **about, **standing)
+
+
+def _standing(trained: Trained, title: str, subject: str = "its") -> dict[str, Any]:
+    """What is shipped is set beside everything else; a mere member has only its own figures."""
+    evaluation = trained.evaluation
+    shipped = title == evaluation.predictions[0].title
+
+    def figures(result: Result) -> dict[str, Any]:
+        scores = {
+            name: {"rows": score.rows, **{key: list(each) for key, each in score.measures.items()}}
+            | ({"lead": list(score.lead)} if score.lead and shipped else {})
+            for name, score in result.scores.items()
+            if shipped or name == title
+        }
+        return {key: value for key, value in asdict(result).items() if value is not None} | {"scores": scores}
+
+    metrics = {
+        "method": trained.method,
+        "seed": trained.task.seed,
+        "training_rows": len(trained.fitted.training),
+        "test": figures(evaluation.overall),
+    }
+    if shipped:
+        metrics["groups"] = {name: figures(result) for name, result in evaluation.groups.items()}
+        metrics["cutoffs"] = trained.cutoffs
+    return {"performance": evaluation.performance(title, subject), "metrics": metrics}

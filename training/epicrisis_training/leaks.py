@@ -1,0 +1,68 @@
+"""Refuses a feature that gives the label away: by its definition, or by what it does on the training rows."""
+
+import numpy as np
+from sklearn.model_selection import cross_val_predict
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from epicrisis.language.pack import Pack
+from epicrisis_training.arrays import Floats
+from epicrisis_training.cohort import Cohort
+from epicrisis_training.errors import TrainingError
+from epicrisis_training.splits import folds
+from epicrisis_training.task import Task
+
+# The limits are ours. Hardly any honest clinical sign does this well alone.
+_NEAR_PERFECT = 0.95
+_FEWEST_CASES = 30
+_RARE_IN_THE_REST = 0.4
+
+
+def refuse_leaks(task: Task, pack: Pack, training: Cohort) -> None:
+    if task.spec.circular:
+        return
+    for feature, column in zip(task.features, training.features.T, strict=True):
+        if why := _by_definition(feature.name, task, pack) or _by_behaviour(column, task, training):
+            raise TrainingError(
+                f"in `{task.name}`, the feature `{feature.name}` gives the label away: {why}. "
+                "Remove it or, if that is intended, say why under `circular`"
+            )
+
+
+def rests_on(name: str, pack: Pack) -> set[str]:
+    """The name itself, and all that it is worked out from."""
+    found = {name}
+    for each in reversed(pack.order):
+        if each in found:
+            found.update(pack[each].uses)
+    return found
+
+
+def _by_definition(feature: str, task: Task, pack: Pack) -> str:
+    for target in filter(None, (task.spec.label, task.spec.via)):
+        if target in rests_on(feature, pack):
+            return "it is the label" if feature == target else f"it is worked out from `{target}`"
+        if feature in rests_on(target, pack):
+            return f"`{target}` is worked out from it"
+    return ""
+
+
+def _by_behaviour(column: Floats, task: Task, training: Cohort) -> str:
+    labels = training.labels
+    if (skill := _skill_alone(column, task, training)) >= _NEAR_PERFECT:
+        return f"alone, it accounts for {skill:.0%} of the label"
+    if task.kind == "probability":
+        cases, rest = column[labels == 1], column[labels == 0]
+        if len(cases) >= _FEWEST_CASES and np.ptp(cases) == 0 and np.mean(rest == cases[0]) < _RARE_IN_THE_REST:
+            return f"every one of the {len(cases):,} cases has the same value of it, and most others do not"
+    return ""
+
+
+def _skill_alone(column: Floats, task: Task, training: Cohort) -> float:
+    """Out of fold, by a small tree: the share of the variance explained, or the mean of each class's recall."""
+    labels, regress = training.labels, task.kind == "number"
+    tree = DecisionTreeRegressor() if regress else DecisionTreeClassifier(class_weight="balanced")
+    parts = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in folds(task, training, 5)]
+    guesses = cross_val_predict(tree.set_params(max_leaf_nodes=32), column[:, np.newaxis], labels, cv=parts)
+    if regress:
+        return float(1 - np.mean(np.square(guesses - labels)) / (labels.var() or 1))
+    return float(np.mean([np.mean(guesses[labels == label] == label) for label in np.unique(labels)]))

@@ -1,0 +1,85 @@
+"""Fits one estimator of a task, choosing its settings by cross-validation on the training rows alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.pipeline import Pipeline
+
+from epicrisis_training.arrays import Floats, Mask
+from epicrisis_training.cohort import Cohort
+from epicrisis_training.estimators.calibrated import CalibratedRegressor
+from epicrisis_training.estimators.cascade import Cascade
+from epicrisis_training.estimators.encoder import Encoder
+from epicrisis_training.task import Learner, Task
+
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Tuned:
+    learner: Learner
+    pipeline: Pipeline
+    settings: Settings
+    out_of_fold: Floats
+    sweep: list[tuple[Settings, float]]  # each candidate, with its out-of-fold loss
+
+
+def tune(task: Task, learner: Learner, training: Cohort, folds: Sequence[Mask], parallel: Parallel) -> Tuned:
+    candidates = [dict(zip(learner.settings, values, strict=True)) for values in product(*learner.settings.values())]
+    jobs = (delayed(_held_out_scores)(task, learner, each, training, held) for each in candidates for held in folds)
+    results = iter(parallel(jobs))
+    back_in_order = np.argsort(np.concatenate([np.flatnonzero(held) for held in folds]))
+    out_of_fold = [np.concatenate([next(results) for _ in folds])[back_in_order] for _ in candidates]
+    losses = [_loss(task, scores, training.labels) for scores in out_of_fold]
+    best = int(np.argmin(losses))
+    pipeline = _fit(task, learner, candidates[best], training)
+    return Tuned(learner, pipeline, candidates[best], out_of_fold[best], list(zip(candidates, losses, strict=True)))
+
+
+def scores_of(task: Task, pipeline: Pipeline, features: Floats) -> Floats:
+    """A number or a probability for each row; for a choice, a row of probabilities."""
+    scores: Floats
+    if task.kind == "number":
+        scores = pipeline.predict(features)
+    elif isinstance(pipeline[-1], Cascade):
+        scores = pipeline[-1].class_probabilities(pipeline[0].transform(features))
+    else:
+        scores = pipeline.predict_proba(features)
+    return scores[:, 1] if task.kind == "probability" else scores
+
+
+def _held_out_scores(task: Task, learner: Learner, settings: Settings, training: Cohort, held: Mask) -> Floats:
+    return scores_of(task, _fit(task, learner, settings, training[~held]), training.features[held])
+
+
+def _fit(task: Task, learner: Learner, settings: Settings, training: Cohort) -> Pipeline:
+    choice, arguments = learner.choice, {**learner.choice.defaults, **settings, "random_state": task.seed}
+    extra = {}
+    if choice.regressor and task.kind == "number":
+        estimator = choice.regressor(**arguments)
+    elif choice.regressor and task.spec.via:
+        estimator, extra = CalibratedRegressor(choice.regressor(**arguments)), {"model__measure": training.measures}
+    else:
+        assert choice.classifier, "the recipe's check refuses an estimator that does not suit the label"
+        estimator = choice.classifier(**arguments)
+    if learner.cascade:
+        estimator = Cascade(estimator, [task.label.type.choices.index(name) for name in learner.cascade])
+    types = [feature.type for feature in task.features]
+    levels = {index: len(each.choices) or 2 for index, each in enumerate(types) if not each.numeric}
+    labels = training.labels if task.kind == "number" else training.labels.astype(int)
+    return Pipeline([("encoder", Encoder(levels)), ("model", estimator)]).fit(training.features, labels, **extra)
+
+
+def _loss(task: Task, scores: Floats, labels: Floats) -> float:
+    """Mean absolute error for a number, and log loss otherwise."""
+    if task.kind == "number":
+        return float(np.abs(scores - labels).mean())
+    if task.kind == "probability":
+        given_to_truth = np.where(labels == 1, scores, 1 - scores)
+    else:
+        given_to_truth = scores[np.arange(len(labels)), labels.astype(int)]
+    return float(-np.log(given_to_truth.clip(1e-12)).mean())

@@ -1,0 +1,84 @@
+"""A trained task, and what its report and the terminal say of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from epicrisis.wording import counted, listing
+from epicrisis_training.evaluation.page import left_out_in_words, page, verdict
+from epicrisis_training.evaluation.results import Evaluation
+from epicrisis_training.fitting import EVERYONE, Fitted
+from epicrisis_training.learning import Settings
+from epicrisis_training.task import Task
+
+
+@dataclass(frozen=True)
+class Trained:
+    fitted: Fitted  # what is shipped
+    evaluation: Evaluation
+    method: str
+    left_out: Mapping[str, int]
+
+    @property
+    def task(self) -> Task:
+        return self.fitted.task
+
+    @property
+    def cutoffs(self) -> dict[str, float]:
+        found = self.fitted.cutoffs(self.evaluation.predictions[0].title) if self.task.kind == "probability" else {}
+        return {"everyone" if group == EVERYONE else group: cutoff for group, cutoff in found.items()}
+
+    @property
+    def headline(self) -> str:
+        task = self.task
+        simple_members = [each for each in task.models if each.choice.simple and len(task.models) > 1]
+        baselines = [each.title for each in (*simple_members, *task.compared)] + [each.label for each in task.scores]
+        performance = self.evaluation.performance(self.evaluation.predictions[0].title)
+        return f"{performance} {verdict(self.evaluation, baselines)}".strip()
+
+    @property
+    def cutoffs_in_words(self) -> str:
+        told = [f"{cutoff:g} for {group}" for group, cutoff in self.cutoffs.items()]
+        aim = f"cut-offs for a sensitivity of {self.task.spec.sensitivity:.0%} on the training rows"
+        return f"{aim}: at least {listing(told)}" if told else ""
+
+    @property
+    def remarks(self) -> list[str]:
+        return list(filter(None, [left_out_in_words(self.left_out), self.cutoffs_in_words]))
+
+
+def settings_in_words(settings: Settings) -> str:
+    def value(setting: object) -> str:
+        return "-".join(map(str, setting)) if isinstance(setting, tuple) else f"{setting:g}"
+
+    return ", ".join(f"{name} {value(setting)}" for name, setting in settings.items())
+
+
+def report(trained: Trained, data: str, notes: Sequence[str]) -> str:
+    task = trained.task
+    method = [
+        f"data: {data}",
+        f"label: {task.label.label}; features: {listing(each.bare_label for each in task.features)}",
+        f"split: {trained.method}, with seed {task.seed}",
+        f"what is shipped learnt from {counted(len(trained.fitted.training), 'row')}",
+        *trained.remarks,
+    ]
+    sections = {"Method": method, "Models": list(_models(trained.fitted)), "Notes": notes}
+    return page(task.spec.title, [trained.headline], trained.evaluation, sections)
+
+
+def _models(fitted: Fitted) -> Iterator[str]:
+    loss = "mean absolute error" if fitted.task.kind == "number" else "log loss"
+    weights = fitted.weights.tolist() if len(fitted.models) > 1 else []
+    for index, tuned in enumerate(fitted.tuned):
+        weight = f", with weight {weights[index]:g}" if index < len(weights) else ""
+        text = (
+            f"{tuned.learner.title}{weight}: {settings_in_words({**tuned.learner.choice.defaults, **tuned.settings})}"
+        )
+        for name in (name for name, values in tuned.learner.settings.items() if len(values) > 1):
+            best = {
+                value: min(found for settings, found in tuned.sweep if settings[name] == value)
+                for value in tuned.learner.settings[name]
+            }
+            told = "; ".join(f"{settings_in_words({name: value})}: {found:.4f}" for value, found in best.items())
+            text += f". Out-of-fold {loss} by {told}"
+        yield text

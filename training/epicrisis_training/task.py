@@ -1,0 +1,52 @@
+"""One checked task of a recipe: what to predict, from what, and with which estimators."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from epicrisis.language.bands import Band
+from epicrisis.language.expressions import Name
+from epicrisis.language.types import Type
+from epicrisis_training.estimators.choices import Choice
+from epicrisis_training.recipe_spec import TaskSpec
+
+Kind = Literal["probability", "number", "class"]
+
+
+def kind_of(label: Type) -> Kind:
+    return "probability" if label.kind == "boolean" else "class" if label.kind == "choice" else "number"
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    title: str
+    choice: Choice
+    settings: Mapping[str, tuple[Any, ...]]
+    cascade: tuple[str, ...]  # every class, in the order asked
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    spec: TaskSpec
+    label: Name
+    features: tuple[Name, ...]
+    models: tuple[Learner, ...]  # these are exported, and combined if there are several
+    compared: tuple[Learner, ...]
+    scores: tuple[Name, ...]
+    by: Name | None
+    grades: tuple[Band, ...]
+    seed: int
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.label.type)
+
+    @property
+    def learners(self) -> tuple[Learner, ...]:
+        return self.models + self.compared
+
+    def clamps(self, feature: str, side: str) -> bool:
+        clamp = self.spec.clamp or {}
+        return isinstance(clamp, str) or clamp.get(feature) in (side, "both")
