@@ -49,6 +49,13 @@ inputs:
   femoral_neck_z: {type: number, range: [-10, 15], label: the femoral neck Z-score, at: the femoral neck}
   total_hip_z: {type: number, range: [-10, 15], label: the total hip Z-score, at: the total hip}
   lumbar_spine_z: {type: number, range: [-10, 15], label: the lumbar spine Z-score, at: the lumbar spine}
+  t_scores_against_men:
+    type: boolean
+    label: the reference for a man's T-score
+    ask: Is his femoral neck T-score against young men, not young women?
+    if_true: his T-score is against young men already
+    if_false: his T-score is against young women
+    assume: {value: false, because: T-scores are against young women.}
   age_at_scan:
     type: number
     unit: a
@@ -160,3 +167,5 @@ constraints:
     because: Fractures since 50 are among the fragility fractures of adult life.
   - refuse: age_at_scan >= age + 1  # the age may be in whole years
     because: The scan cannot be in the future.
+  - refuse: t_scores_against_men and known(femoral_neck_bmd) and not known(femoral_neck_t)
+    because: A T-score worked out from BMD is against young women.

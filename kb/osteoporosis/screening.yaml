@@ -74,3 +74,20 @@ findings:
       - {when: weight < 60, then: 9}
       - {when: weight < 70, then: 3}
       - {when: weight >= 70, then: 0}
+
+  # What a model trained on NHANES adds. It never changes the guidelines' answer above.
+  osteoporosis_probability:
+    label: the chance of osteoporosis
+    applies_when: age >= 50
+    ensemble: [screen_net, screen_svm]
+    weights: osteoporosis_screen
+
+  screen_net: {label: the neural net, model: osteoporosis_screen_net, applies_when: age >= 50, working: true}
+  screen_svm: {label: the SVM, model: osteoporosis_screen_svm, applies_when: age >= 50, working: true}
+
+  scan_suggested:
+    label: scan suggested
+    source: Our cut-offs, for a sensitivity of 90% on NHANES 2005-10
+    evidence: validated
+    formula: osteoporosis_probability >= 0.082 if sex == "female" else osteoporosis_probability >= 0.016
+    applies_when: age >= 50

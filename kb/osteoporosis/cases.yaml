@@ -1,0 +1,243 @@
+cases:
+  # The WHO classes and their boundaries
+  - name: a T of exactly -2.5 is osteoporosis
+    given: {age: 70, sex: female, femoral_neck_t: -2.5}
+    expect: {bone_density: osteoporosis, diagnosis: osteoporosis, consider_treatment: yes}
+    unknown: [severe]
+    not_applicable: [z_category]
+    asks: [fragility_fractures, lumbar_spine_t]
+    does_not_ask: [postmenopausal, age_at_scan]
+
+  - name: a T of -2.49 is low bone mass, and the diagnosis waits for the fractures
+    given: {age: 70, sex: female, femoral_neck_t: -2.49}
+    expect: {bone_density: low_bone_mass, severe: no}
+    unknown: [diagnosis, consider_treatment]
+
+  - name: a T of exactly -1.0 is normal
+    given: {age: 70, sex: male, total_hip_t: -1.0, fragility_fractures: 0}
+    expect: {bone_density: normal, diagnosis: normal, consider_treatment: no}
+    does_not_ask: [hip_or_vertebral_fracture, humerus_pelvis_or_forearm_fracture, fractures_since_50, frax_major]
+
+  - name: the lowest of the three sites counts
+    given: {age: 66, sex: female, femoral_neck_t: -0.4, total_hip_t: 0.2, lumbar_spine_t: -2.9}
+    expect: {lowest_t: -2.9, bone_density: osteoporosis}
+
+  # T from BMD
+  - name: a Hologic neck of 0.558 is exactly -2.5
+    given: {age: 70, sex: female, scanner: hologic, femoral_neck_bmd: 0.558}
+    expect: {lowest_t: -2.500000, bone_density: osteoporosis}
+    does_not_ask: [femoral_neck_t]
+
+  - name: a neck of 0.680 on Hologic
+    given: {age: 70, sex: female, scanner: hologic, femoral_neck_bmd: 0.680}
+    expect: {lowest_t: -1.48, bone_density: low_bone_mass}
+
+  - name: the same neck on Lunar
+    given: {age: 70, sex: female, scanner: lunar, femoral_neck_bmd: 0.680}
+    expect: {lowest_t: -2.58, bone_density: osteoporosis}
+
+  - name: no T from BMD without the scanner's maker
+    given: {age: 70, sex: female, femoral_neck_bmd: 0.5}
+    unknown: [lowest_t, bone_density]
+    asks: [scanner]
+
+  - name: the scanner's T wins over BMD
+    given: {age: 70, sex: female, scanner: hologic, femoral_neck_bmd: 0.5, femoral_neck_t: -1.2}
+    expect: {lowest_t: -1.2}
+
+  # Who gets T, and who gets Z
+  - name: a woman under 60 is asked about menopause
+    given: {age: 59, sex: female, femoral_neck_t: -3}
+    unknown: [bone_density, z_category, diagnosis]
+    asks: [postmenopausal]
+
+  - name: a woman of 60 counts as postmenopausal
+    given: {age: 60, sex: female, femoral_neck_t: -3}
+    expect: {bone_density: osteoporosis}
+
+  - name: unless she is said not to be
+    given: {age: 60, sex: female, postmenopausal: no, femoral_neck_t: -3, femoral_neck_z: -2.0}
+    expect: {z_category: below_expected}
+    not_applicable: [bone_density, diagnosis, severe, severity_grade]
+
+  - name: a man of 50 gets a class
+    given: {age: 50, sex: male, lumbar_spine_t: -1.5}
+    expect: {bone_density: low_bone_mass}
+
+  - name: a man scanned at 49 gets a Z, however old he is now
+    given: {age: 55, age_at_scan: 49, sex: male, lumbar_spine_t: -2.6, lumbar_spine_z: -1.9}
+    expect: {z_category: within_expected}
+    not_applicable: [bone_density, unmeasured_site_probability]
+
+  - name: a woman scanned at 34 is not assumed postmenopausal at that scan
+    given: {age: 70, age_at_scan: 34, sex: female, femoral_neck_t: -2.6}
+    unknown: [bone_density]
+
+  - name: a child gets no answer
+    given: {age: 12, sex: female, weight: 40, height: 150, femoral_neck_t: -3, femoral_neck_z: -2.4}
+    not_applicable: [bone_density, z_category, diagnosis, dxa_advised, ost, orai, osteoporosis_probability]
+    does_not_ask: [postmenopausal]
+
+  # The diagnosis
+  - name: a hip fracture is diagnostic with normal density
+    given: {age: 70, sex: male, femoral_neck_t: 0, fragility_fractures: 1, hip_or_vertebral_fracture: yes}
+    expect: {bone_density: normal, diagnosis: osteoporosis, severe: no, consider_treatment: yes}
+
+  - name: and with no scan, and no count of fractures
+    given: {age: 70, sex: male, hip_or_vertebral_fracture: yes}
+    expect: {diagnosis: osteoporosis}
+    unknown: [bone_density, severe]
+
+  - name: a forearm fracture is diagnostic with low bone mass
+    given: {age: 70, sex: female, femoral_neck_t: -1.5, fragility_fractures: 1, humerus_pelvis_or_forearm_fracture: yes}
+    expect: {diagnosis: osteoporosis}
+
+  - name: but not with normal density
+    given:
+      {age: 70, sex: female, femoral_neck_t: 0, fragility_fractures: 1, humerus_pelvis_or_forearm_fracture: yes,
+       hip_or_vertebral_fracture: no}
+    expect: {diagnosis: normal}
+
+  - name: low bone mass with a major FRAX risk of 20%
+    given: {age: 70, sex: female, femoral_neck_t: -2, frax_major: 20}
+    expect: {diagnosis: osteoporosis, consider_treatment: yes}
+
+  - name: low bone mass with a hip FRAX risk of 3%
+    given: {age: 70, sex: female, femoral_neck_t: -2, frax_hip: 3}
+    expect: {diagnosis: osteoporosis}
+
+  - name: low bone mass just under both thresholds
+    given: {age: 70, sex: female, femoral_neck_t: -2, fragility_fractures: 0, frax_major: 19.9, frax_hip: 2.9}
+    expect: {diagnosis: low_bone_mass, consider_treatment: no}
+
+  - name: without FRAX the diagnosis is still made
+    given: {age: 70, sex: female, femoral_neck_t: -2, fragility_fractures: 0}
+    expect: {diagnosis: low_bone_mass}
+    asks: [frax_major, prior_osteoporosis]
+
+  - name: an earlier diagnosis stands
+    given: {age: 70, sex: female, femoral_neck_t: -2, prior_osteoporosis: yes}
+    expect: {bone_density: low_bone_mass, diagnosis: osteoporosis}
+
+  - name: osteoporosis with a fracture is severe
+    given: {age: 70, sex: female, femoral_neck_t: -2.8, fragility_fractures: 2}
+    expect: {severe: yes}
+
+  # Screening
+  - name: a woman of 65
+    given: {age: 65, sex: female}
+    expect: {dxa_advised: yes}
+
+  - name: a man of 70
+    given: {age: 70, sex: male}
+    expect: {dxa_advised: yes}
+    not_applicable: [orai]
+
+  - name: a man of 69 who smokes
+    given: {age: 69, sex: male, smoker: yes, fragility_fractures: 0, glucocorticoids: no}
+    expect: {dxa_advised: no}
+
+  - name: any adult after a low-trauma fracture
+    given: {age: 30, fragility_fractures: 1}
+    expect: {dxa_advised: yes}
+
+  - name: any adult on glucocorticoids
+    given: {age: 30, glucocorticoids: yes}
+    expect: {dxa_advised: yes}
+
+  - name: a younger postmenopausal smoker with a positive tool
+    given: {age: 58, sex: female, postmenopausal: yes, weight: 62, smoker: yes, estrogen_use: no}
+    expect: {ost: 0.8, orai: 10, dxa_advised: yes}
+
+  - name: the same woman at 80 kg
+    given:
+      {age: 58, sex: female, postmenopausal: yes, weight: 80, smoker: yes, estrogen_use: no, fragility_fractures: 0,
+       glucocorticoids: no}
+    expect: {ost: 4.4, orai: 7, dxa_advised: no}
+
+  - name: a positive tool without a risk factor
+    given:
+      {age: 63, sex: female, weight: 62, smoker: no, heavy_alcohol: no, parental_hip_fracture: no,
+       fragility_fractures: 0, glucocorticoids: no}
+    expect: {ost: -0.2, dxa_advised: no}
+
+  - name: 132 lb is under 60 kg
+    given: {age: 75, sex: female, weight: 132 lb, estrogen_use: yes}
+    expect: {orai: 24}
+
+  - name: the model answers for a 90-year-old
+    given: {age: 90, sex: female, weight: 45, height: 150}
+    expect: {osteoporosis_probability: above 0.5, scan_suggested: yes}
+
+  - name: and is reassured by a heavy man of 50
+    given: {age: 50, sex: male, weight: 110, height: 182}
+    expect: {osteoporosis_probability: below 0.02, scan_suggested: no}
+
+  - name: it has nothing to say under 50
+    given: {age: 49, sex: female, weight: 45, height: 150}
+    not_applicable: [osteoporosis_probability, scan_suggested, vertebral_fracture_probability]
+
+  # Garvan
+  - name: a woman of 70 with a T of -2.5, a fracture and a fall
+    given: {age: 70, sex: female, femoral_neck_t: -2.5, fragility_fractures: 1, fractures_since_50: 1, falls: 1}
+    expect: {fracture_risk_5y: 0.2122, fracture_risk_10y: 0.4005}
+
+  - name: the same in a man, whose T is against men
+    given: {age: 70, sex: male, femoral_neck_t: -2.5, t_scores_against_men: yes, fractures_since_50: 1, falls: 1}
+    expect: {fracture_risk_5y: 0.1868, fracture_risk_10y: 0.3268}
+
+  - name: the same man, with his T against women
+    given: {age: 70, sex: male, femoral_neck_t: -2.17, fractures_since_50: 1, falls: 1}
+    expect: {garvan_t: -2.50, fracture_risk_5y: 0.1868}
+
+  - name: both counts stop at 3
+    given: {age: 70, sex: female, femoral_neck_t: 0, fractures_since_50: 5, falls: 9}
+    expect: {garvan_index: 4.5657}
+
+  - name: no Garvan risk under 60
+    given: {age: 59, sex: male, femoral_neck_t: -2.5, fragility_fractures: 0}
+    not_applicable: [fracture_risk_5y, fracture_risk_10y]
+    does_not_ask: [falls]
+
+  # A site that was not measured
+  - name: a borderline hip without a spine
+    given: {age: 68, sex: female, weight: 55, height: 158, femoral_neck_t: -2.3, total_hip_t: -2.2}
+    expect: {unmeasured_site_probability: above 0.2, measure_other_site: yes}
+    not_applicable: [hip_probability]
+
+  - name: a dense spine without a hip
+    given: {age: 55, sex: male, weight: 95, height: 180, lumbar_spine_t: 1.5}
+    expect: {unmeasured_site_probability: below 0.01, measure_other_site: no}
+
+  - name: no need to ask once a site shows osteoporosis
+    given: {age: 68, sex: female, weight: 55, height: 158, femoral_neck_t: -2.6, total_hip_t: -2.2}
+    not_applicable: [unmeasured_site_probability, measure_other_site]
+
+  # The second opinion
+  - name: the model agrees on a clear case of severe osteoporosis
+    given:
+      {age: 75, sex: female, weight: 52, height: 155, femoral_neck_t: -3.1, total_hip_t: -2.8, lumbar_spine_t: -3.2,
+       smoker: no, heavy_alcohol: no, fragility_fractures: 1}
+    expect: {severity_grade: severe_osteoporosis, severe: yes}
+    not_applicable: [unmeasured_site_probability]
+
+  # Refusals
+  - name: the extremes of real patients are accepted
+    given: {age: 80, sex: female, weight: 184, scanner: hologic, femoral_neck_bmd: 0.14, total_hip_bmd: 1.71}
+    expect: {lowest_t: -5.98}
+
+  - name: a height in metres and a BMD in milligrams are not
+    given: {height: 1.62, femoral_neck_bmd: 680}
+    refused: [height, femoral_neck_bmd]
+
+  - name: a hip fracture with a count of none
+    given: {fragility_fractures: 0, hip_or_vertebral_fracture: yes}
+    refused: [fragility_fractures, hip_or_vertebral_fracture]
+
+  - name: more fractures since 50 than in adult life
+    given: {fragility_fractures: 1, fractures_since_50: 2}
+    refused: [fragility_fractures, fractures_since_50]
+
+  - name: a scan in the future
+    given: {age: 50, age_at_scan: 60}
+    refused: [age, age_at_scan]
