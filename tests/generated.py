@@ -1,0 +1,143 @@
+"""Seeded random packs and patients, for the property tests."""
+
+import json
+import math
+
+NUMBERS = ["x0", "x1", "x2", "x3"]
+FLAGS = ["b0", "b1", "b2"]
+WORDS = ["low", "middle", "high"]
+
+
+class PackMaker:
+    """Uses every kind of finding, on few values, so that ties, boundaries and divisions by zero are common."""
+
+    def __init__(self, random, folder):
+        self.random = random
+        self.folder = folder
+        self.numbers, self.flags, self.choices = list(NUMBERS), list(FLAGS), {"k": WORDS}
+        self.findings = {}
+
+    def write(self):
+        inputs = {name: {"type": "integer", "range": [-2, 2]} for name in NUMBERS}
+        inputs |= {name: {"type": "boolean"} for name in FLAGS} | {"k": {"type": "choice", "of": WORDS}}
+        inputs["x3"]["assume"] = {"value": "x2", "because": "Assumed."}
+        inputs["b2"]["assume"] = {"value": "true", "when": "x3 > 0", "because": "Assumed."}
+        kinds = [self.formula, self.condition_formula, self.classify, self.rules, self.rules, self.fuzzy]
+        for _ in range(10):
+            self.random.choice([*kinds, self.ensemble, self.cascade])()
+        pack = {"format": 1, "title": "Generated", "inputs": inputs, "findings": self.findings}
+        return self.folder.write(json.dumps(pack, indent=1))
+
+    def add(self, finding):
+        if self.random.random() < 0.3:
+            finding["applies_when"] = self.condition(1)
+        name = f"f{len(self.findings)}"
+        self.findings[name] = finding
+        return name
+
+    def number(self, depth):
+        pick = self.random.choice
+        if depth == 0 or self.random.random() < 0.3:
+            return pick(self.numbers)
+        left, right = self.number(depth - 1), self.number(depth - 1)
+        return pick(
+            [
+                f"({left} {pick('+-*/')} {right})",
+                f"{pick(['min', 'max', 'lowest_known', 'highest_known', 'first_known'])}({left}, {right})",
+                f"({left} if {self.condition(depth - 1)} else {right})",
+                f"count({self.condition(depth - 1)}, {pick(self.flags)})",
+            ]
+        )
+
+    def condition(self, depth):
+        pick = self.random.choice
+        choice = pick(list(self.choices))
+        simple = [
+            pick(self.flags),
+            f"{self.number(depth)} {pick(['<', '<=', '>', '>=', '==', '!='])} {pick([-1, 0, 1])}",
+            f"{choice} == '{pick(self.choices[choice])}'",
+            f"{pick(['known', 'applies'])}({pick(self.numbers + self.flags + list(self.choices))})",
+        ]
+        if depth == 0 or self.random.random() < 0.3:
+            return pick(simple)
+        left, right = self.condition(depth - 1), self.condition(depth - 1)
+        return pick([f"({left} and {right})", f"({left} or {right})", f"(not {left})", f"first_known({left}, {right})"])
+
+    def formula(self):
+        self.numbers.append(self.add({"formula": self.number(2)}))
+
+    def condition_formula(self):
+        self.flags.append(self.add({"formula": self.condition(2)}))
+
+    def classify(self):
+        bands = {"low": "at most -1", "middle": "above -1 and below 1", "high": "at least 1"}
+        self.choices[self.add({"classify": self.number(1), "bands": bands})] = WORDS
+
+    def with_otherwise(self, finding, answers):
+        if self.random.random() < 0.6:
+            finding["otherwise"] = self.random.choice(WORDS)
+        self.choices[self.add(finding)] = answers
+
+    def rules(self):
+        rules = [{"when": self.condition(1), "then": self.random.choice(WORDS)} for _ in range(4)]
+        finding, answers = {"rules": rules}, sorted({rule["then"] for rule in rules})
+        if self.random.random() < 0.5:
+            finding["priority"] = self.random.sample(answers, len(answers))
+        self.with_otherwise(finding, answers)
+
+    def fuzzy(self):
+        shapes = {"low": [[-1, 1], [1, 0]], "high": [[-1, 0], [1, 1]]}
+        classes = {name: {"over": self.number(0), "points": points} for name, points in shapes.items()}
+        self.choices[self.add({"fuzzy": classes, "priority": ["high", "low"]})] = list(shapes)
+
+    def model(self):
+        """Sometimes one that is in use already, so that cascades and ensembles share models."""
+        models = [name for name, finding in self.findings.items() if "model" in finding]
+        if models and self.random.random() < 0.3:
+            return self.random.choice(models)
+        name = f"m{len(self.findings)}"
+        weights = {each: self.random.choice([-1, 1]) for each in self.random.sample(self.numbers, 2)}
+        self.folder.model(name, weights, below=self.random.choice(["clamp", "not_applicable"]))
+        return self.add({"model": name})
+
+    def combined(self):
+        return self.add({"ensemble": [self.model(), self.model()], "weights": [0.25, 0.75]})
+
+    def ensemble(self):
+        self.numbers.append(self.combined())
+
+    def cascade(self):
+        askers = [self.model, self.model, self.combined, lambda: self.random.choice(self.flags)]
+        stages = [{"ask": self.random.choice(askers)(), "then": word} for word in WORDS]
+        self.with_otherwise({"cascade": stages}, WORDS)
+
+
+# Values near the shipped packs' boundaries; a uniform draw from an input's whole range would seldom come close.
+TELLING = {
+    "age": [12, 30, 49, 50, 59, 60, 64, 65, 70, 90],
+    "weight": [45, 58, 60, 70, 95],
+    "height": [150, 170],
+    "_t": [-3, -2.5, -2, -1, 0.5],
+    "_z": [-2, 0],
+    "_bmd": [0.5, 0.7, 1.0],
+    "fractures": [0, 0, 1, 2],
+    "frax": [1, 3, 25],
+    "leukocytes": [5, 30, 60],
+}
+
+
+def any_value(name, accepts, random):
+    if accepts.kind == "boolean":
+        return random.random() < 0.5
+    if accepts.kind == "choice":
+        return random.choice(accepts.choices)
+    for part, values in TELLING.items():
+        if name.startswith(part) or name.endswith(part):
+            return random.choice(values)
+    return random.randint(math.ceil(accepts.low), min(math.floor(accepts.high), math.ceil(accepts.low) + 35))
+
+
+def some_inputs(decider, names, random):
+    share = random.choice([0.2, 0.5, 0.8, 1])
+    inputs = decider.pack.inputs
+    return {name: any_value(name, inputs[name].accepts, random) for name in names if random.random() < share}

@@ -1,0 +1,116 @@
+import json
+import signal
+import subprocess
+
+import pytest
+
+from epicrisis import Client, ServiceError
+from tests.support import EPICRISIS, WOMAN_72, run, served
+
+TABLE = "id,leukocytes,ipss\np1,30,25\np2,30,99\np3,1,2,3\np4,,4\n"
+
+
+@pytest.fixture(scope="module")
+def address():
+    with served() as (_, address):
+        yield address
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "ward.csv").write_text(TABLE)
+    return tmp_path / "ward.csv"
+
+
+def test_one_patient_is_shown_answer_first_and_questions_last():
+    result = run("decide", "osteoporosis", WOMAN_72)
+    lines = result.out.splitlines()
+    assert result.status == 0
+    assert lines[0].split()[:5] == ["Bone", "density", "class", "osteoporosis", "(provisional)"]
+    assert lines[1] == "  The lowest T-score, -2.7 at the femoral neck, is at most -2.5."
+    assert lines[lines.index("To settle more, ask:") + 1].startswith("  How many low-trauma fractures in adult life?")
+    assert "A typical patient scores" in result.out
+    assert "Points for age" not in result.out
+    assert "Points for age" in run("decide", "osteoporosis", WOMAN_72, "--all").out
+
+
+def test_json_has_the_protos_names():
+    (decision,) = run("decide", "osteoporosis", WOMAN_72, "--json").lines
+    density = next(finding for finding in decision["findings"] if finding["name"] == "bone_density")
+    assert (decision["reference"], decision["pack"]) == ("woman_72", "osteoporosis")
+    assert (density["status"], density["value"], density["evidence"]) == (
+        "STATUS_DECIDED",
+        "osteoporosis",
+        "EVIDENCE_GUIDELINE",
+    )
+
+
+def test_a_refused_row_keeps_its_place_and_the_others_go_on(table, address):
+    local, remote = (run("decide", "prostate_surgery", table, "--json", *more) for more in ([], ["--server", address]))
+    assert (local.status, remote.status) == (1, 1)
+    assert [(line["reference"], "error" in line) for line in local.lines] == [
+        ("p1", False),
+        ("p2", True),
+        ("p3", True),
+        ("p4", False),
+    ]
+    assert local.lines[1]["error"] == "line 3: ipss: 99 is outside the range 0 to 35"
+    assert [line | {"id": ""} for line in remote.lines] == [line | {"id": ""} for line in local.lines]
+
+
+def test_a_table_is_shown_a_line_a_patient(table):
+    result = run("decide", "prostate_surgery", table)
+    assert result.out.splitlines()[::3] == ["p1  complication_risk=expected; z=80", "p4  ask: leukocytes"]
+    assert result.err == "2 patients decided, 2 refused\n"
+
+
+def test_a_refused_patient_gets_each_fault(tmp_path):
+    (tmp_path / "one.json").write_text(json.dumps({"age": 200, "sex": "f"}))
+    result = run("decide", "osteoporosis", tmp_path / "one.json")
+    assert (result.status, result.out) == (1, "")
+    assert [line.split(":")[0] for line in result.err.splitlines()] == ["error", "  age", "  sex"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["decide", "osteoporosys", WOMAN_72], 1, "did you mean `osteoporosis`?"),
+        (["decide", "prostate_surgery", "nowhere.json"], 1, "cannot read nowhere.json"),
+        (["decide", "osteoporosis"], 2, "Missing argument"),
+        (["check", "docs"], 1, "has no pack.yaml"),
+        (["describe", "--colour"], 2, "No such option"),
+    ],
+)
+def test_errors_have_a_cause_and_an_exit_status(arguments, status, words):
+    result = run(*arguments)
+    assert result.status == status
+    assert words in result.err
+
+
+def test_describe():
+    assert "prostate_surgery" in run("describe").out
+    assert "number, 10 to 650 kg" in run("describe", "osteoporosis").out
+
+
+def test_check_passes_the_bundled_packs_and_fails_a_faulty_one(pack):
+    assert run("check").status == 0
+    result = run("check", pack.with_findings("it: {formula: z}").path, "prostate_surgery")
+    assert (result.status, result.err.splitlines()[-1]) == (1, "trial: 1 error")
+    assert result.out.startswith("prostate_surgery: ok")
+
+
+def test_serve_takes_a_folder_of_packs_and_stops_cleanly(pack):
+    pack.with_findings("it: {formula: x, evidence: simulated}")
+    with served("--kb", pack.path.parent, "--research", "--no-audit") as (service, address), Client(address) as client:
+        assert client.decide("trial", {"x": 1}).findings["it"].value == 1
+        service.send_signal(signal.SIGTERM)
+        assert service.wait(30) == 0
+        with pytest.raises(ServiceError, match="cannot reach the service"):
+            client.list_packs()
+
+
+def test_serve_does_not_start_with_a_faulty_pack(pack):
+    command = [EPICRISIS, "serve", "--listen", "127.0.0.1:0", "--kb", pack.with_findings("it: {formula: z}").path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith("error[unknown-name]")

@@ -1,0 +1,56 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from epicrisis.precision import compare
+from epicrisis.wording import number, quantity
+from tests.support import finding
+
+
+@pytest.mark.parametrize(
+    ("formula", "inputs", "because"),
+    [
+        ("age >= 65 and a", {"age": 64}, "Age, 64 years, is below 65."),
+        (
+            "65 <= age and sex != 'male'",
+            {"age": 72, "sex": "female"},
+            "Age, 72 years, is at least 65, and sex is female.",
+        ),
+        ("x > y", {"x": 1.00001, "y": 1}, "X, 1.00001, is above y, 1."),
+        ("x + 1 > 2 or a", {"x": 3}, "X (3) + 1, 4, is above 2."),
+        ("known(x) and x > 1", {"x": 2}, "X, 2, is above 1."),
+        ("known(x) and x > 1", {}, "X is not known."),
+        ("(x - (y - 1)) / 2", {"x": 5, "y": 2}, "It is 2: (x (5) − (y (2) − 1)) / 2."),
+        ("-(x + 1) ** 2", {"x": 1}, "It is -4: −(x (1) + 1) ^ 2."),
+        ("1 if a else 2", {"a": False}, "It is 2: 2. A is false."),
+        ("count(a, b, c)", {"a": True, "b": False, "c": True}, "It is 2: (2 of 3 items). A is true, and c is true."),
+        ("lowest_known(x, y, n)", {"x": 3, "n": 1}, "It is 1: the lowest of x (3) and n (1). Y is not known."),
+        ("x + y", {}, "It depends on x and y."),
+        ("1 / x", {"x": 0}, "It does not apply: the calculation divides by zero."),
+    ],
+)
+def test_reasons_hold_the_patients_values(pack, formula, inputs, because):
+    assert finding(pack.load(f'it: {{formula: "{formula}"}}'), "it", **inputs).because == because
+
+
+@given(st.integers(-5000, 5000), st.floats(-1, 1), st.integers(0, 10))
+def test_a_printed_number_stays_on_its_side_of_a_boundary(thousandths, offset, smallness):
+    boundary = thousandths / 1000
+    value = boundary + offset * 10**-smallness
+    assert compare(float(number(value, [boundary])), boundary) == compare(value, boundary)
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "text"),
+    [
+        ((0.558 - 0.858) / 0.120, "", "-2.5"),
+        (-2.49967, "", "-2.4997"),
+        (58.9670081, "kg", "58.97 kg"),
+        (-0.0, "", "0"),
+        (0.2122, "probability", "21.2%"),
+        (0.99999, "probability", "99.999%"),
+        (0.00004, "probability", "0.004%"),
+    ],
+)
+def test_numbers_are_short_but_never_rounder_than_they_are(value, unit, text):
+    assert quantity(value, unit) == text

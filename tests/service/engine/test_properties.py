@@ -1,0 +1,93 @@
+"""What must hold for every pack: those that ship, and generated ones."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import pytest
+
+from epicrisis import RefusalError, Status, load
+from epicrisis.catalog import pack_folders
+from epicrisis.engine.chaining import StockEngine
+from epicrisis.engine.decider import Decider
+from tests.generated import PackMaker, some_inputs
+from tests.support import PackFolder
+
+SHIPPED = [folder.name for folder in pack_folders()]
+
+
+@pytest.fixture(scope="module", params=[*SHIPPED, *range(60)])
+def decider(request, tmp_path_factory):
+    if request.param in SHIPPED:
+        return load(request.param, research=True)
+    return PackMaker(Random(request.param), PackFolder(tmp_path_factory.mktemp("generated") / "pack")).write().load()
+
+
+def accepted(decider, inputs):
+    try:
+        return decider.decide(inputs)
+    except RefusalError:
+        return None
+
+
+def decisions(decider, count):
+    random = Random(0)
+    while count:
+        inputs = some_inputs(decider, decider.pack.inputs, random)
+        if decision := accepted(decider, inputs):
+            count -= 1
+            yield inputs, decision
+
+
+def test_inputs_that_a_finding_does_not_list_cannot_change_it(decider):
+    random, checked = Random(1), 0
+    for inputs, decision in decisions(decider, 60 if decider.pack.name in SHIPPED else 25):
+        by_missing = {}
+        for finding in decision.findings.values():
+            by_missing.setdefault(finding.missing, []).append(finding)
+        for missing, findings in [*by_missing.items()] * 2:
+            unlisted = [name for name in decider.pack.inputs if name not in inputs and name not in missing]
+            extra = some_inputs(decider, unlisted, random)
+            if fuller := accepted(decider, inputs | extra):
+                for before in findings:
+                    after = fuller.findings[before.name]
+                    assert (after.status, after.value) == (before.status, before.value), (before.name, inputs, extra)
+                    checked += 1
+    assert checked > 100
+
+
+def test_every_answer_is_well_formed(decider):
+    for inputs, decision in decisions(decider, 25):
+        asked = [question.input for question in decision.questions]
+        assumed = [assumption.input for assumption in decision.assumptions]
+        listed = {name for finding in decision.findings.values() if not finding.working for name in finding.missing}
+        assert sorted(asked + assumed) == sorted(listed)
+        for finding in decision.findings.values():
+            assert (finding.value is not None) == (finding.status is Status.DECIDED)
+            assert finding.because.endswith(".")
+            assert "None" not in finding.because
+            assert inputs.keys().isdisjoint(finding.missing)
+            assert finding.missing or finding.status is not Status.UNKNOWN
+
+
+def test_stock_experta_gives_the_same_decisions(decider):
+    stock = Decider(decider.pack, research=True, engine=StockEngine)
+    for inputs, decision in decisions(decider, 10 if decider.pack.name in SHIPPED else 3):
+        same = stock.decide(inputs)
+        assert (same.findings, same.questions) == (decision.findings, decision.questions)
+
+
+def test_eight_threads_share_a_pack_without_cross_talk(bone, hurried_threads):
+    patients = list(decisions(bone, 100)) * 4
+    with ThreadPoolExecutor(8) as threads:
+        together = threads.map(lambda patient: bone.decide(patient[0]).findings, patients)
+        assert list(together) == [alone.findings for _, alone in patients]
+
+
+@pytest.fixture
+def hurried_threads():
+    """Switch threads many times within each decision."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(usual)
