@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from epicrisis.decision import Decision, Finding, RefusalError, Status
+from epicrisis.decision import Decision, Finding, Patient, RefusalError, Status
 from epicrisis.errors import EpicrisisError, UnknownPackError
 from epicrisis.evidence import Evidence
 
@@ -19,6 +19,7 @@ __all__ = [
     "Evidence",
     "Finding",
     "PackError",
+    "Patient",
     "RefusalError",
     "ServiceError",
     "Status",

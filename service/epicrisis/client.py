@@ -1,6 +1,5 @@
 """A typed client for a running service. It gives the same `Decision`, and the same errors, as deciding in process."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Self
@@ -19,7 +18,6 @@ DEFAULT_ADDRESS = "127.0.0.1:50051"
 
 _BATCH_SIZE = 50
 _BATCH_BYTES = 1_000_000
-_BATCHES_IN_FLIGHT = 2  # the service works on one while the caller reads the other
 _OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", 256_000_000)]
 
 
@@ -58,14 +56,14 @@ class Client:
         self, pack: str, patients: Iterable[Patient], *, drivers: bool = False
     ) -> Iterator[Decision | RefusalError]:
         """Yield an answer for each patient, in order. A refusal is yielded, not raised, so that the rest go on."""
-        calls: deque[grpc.Future[pb.DecideBatchResponse]] = deque()
+        pending = None
         with self._plain_errors():
             for batch in _batches(_request(pack, patient, drivers) for patient in patients):
-                calls.append(self._stub.DecideBatch.future(batch, timeout=self._timeout))
-                if len(calls) == _BATCHES_IN_FLIGHT:
-                    yield from map(_answer, calls.popleft().result().results)
-            for call in calls:
-                yield from map(_answer, call.result().results)
+                results = pending.result().results if pending else ()
+                # The service works on the next batch while the caller reads the last.
+                pending = self._stub.DecideBatch.future(batch, timeout=self._timeout)
+                yield from map(_answer, results)
+            yield from map(_answer, pending.result().results if pending else ())
 
     def list_packs(self) -> list[pb.Pack]:
         with self._plain_errors():

@@ -1,7 +1,9 @@
 """Patients and decisions to and from their protobuf messages, and the JSON form of a Decision."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from numbers import Real
+from operator import attrgetter
 from typing import Any
 
 from google.protobuf.struct_pb2 import Struct, Value
@@ -13,10 +15,10 @@ from epicrisis.v1 import decision_pb2 as pb
 STATUS_NAMES = {status: f"STATUS_{status.name}" for status in Status}
 EVIDENCE_NAMES = {evidence: f"EVIDENCE_{evidence.name}" for evidence in Evidence}
 
-_STATUS_NUMBERS = {status: pb.Status.Value(name) for status, name in STATUS_NAMES.items()}
-_EVIDENCE_NUMBERS = {evidence: pb.Evidence.Value(name) for evidence, name in EVIDENCE_NAMES.items()}
-_STATUSES = {number: status for status, number in _STATUS_NUMBERS.items()}
-_EVIDENCE = {number: evidence for evidence, number in _EVIDENCE_NUMBERS.items()}
+_STATUSES = {pb.Status.Value(name): status for status, name in STATUS_NAMES.items()}
+_EVIDENCE = {pb.Evidence.Value(name): evidence for evidence, name in EVIDENCE_NAMES.items()}
+_PLAIN_FIELDS = ("name", "uses", "missing", "provisional", "title", "unit", "source", "working")
+_IMPERSONAL = attrgetter("status", "evidence", *_PLAIN_FIELDS)
 
 
 def write_inputs(inputs: Mapping[str, object], message: Struct) -> None:
@@ -69,19 +71,9 @@ def write_decision(decision: Decision, message: pb.Decision) -> None:
     message.id, message.pack, message.fingerprint = decision.id, decision.pack, decision.fingerprint
     message.reference = decision.reference
     for finding in decision.findings.values():
-        entry = message.findings.add(
-            name=finding.name,
-            status=_STATUS_NUMBERS[finding.status],
-            because=finding.because,
-            uses=finding.uses,
-            missing=finding.missing,
-            evidence=_EVIDENCE_NUMBERS[finding.evidence],
-            provisional=finding.provisional,
-            title=finding.title,
-            unit=finding.unit,
-            source=finding.source,
-            working=finding.working,
-        )
+        entry = message.findings.add()
+        entry.MergeFromString(_impersonal_part(*_IMPERSONAL(finding)))
+        entry.because = finding.because
         if finding.value is not None:
             _write_value(finding.value, entry.value)
         if finding.degrees:
@@ -94,6 +86,14 @@ def write_decision(decision: Decision, message: pb.Decision) -> None:
         message.questions.add(input=question.input, text=question.text)
     for assumption in decision.assumptions:
         message.assumptions.add(input=assumption.input, text=assumption.text)
+
+
+@lru_cache(maxsize=8192)
+def _impersonal_part(status: Status, evidence: Evidence, *others: Any) -> bytes:
+    """Most of a finding holds no patient's value and recurs, and parsing it is quicker than setting each field."""
+    fields = dict(zip(_PLAIN_FIELDS, others, strict=True))
+    fields |= {"status": STATUS_NAMES[status], "evidence": EVIDENCE_NAMES[evidence]}
+    return pb.Finding(**fields).SerializeToString()
 
 
 def read_decision(message: pb.Decision) -> Decision:

@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from epicrisis.precision import DECIMALS, compare
 
@@ -16,6 +17,8 @@ def number(value: float, against: Sequence[float] = ()) -> str:
     """Print few digits, but enough to show which side of each boundary the value is on."""
     if abs(value) >= 1e15:
         return f"{value:.6g}"
+    if value == round(value):
+        return str(round(value))
     exact = f"{value:.{DECIMALS}f}".rstrip("0").rstrip(".")
     if len(exact.partition(".")[2]) <= 3 and all(compare(float(exact), b) == compare(value, b) for b in against):
         return "0" if exact == "-0" else exact
@@ -40,6 +43,7 @@ def _percentage(percent: float, against: Sequence[float]) -> str:
     return f"{number(percent, against)}%"
 
 
+@lru_cache(maxsize=256, typed=True)  # a decision's reasons repeat the same few values
 def shown(value: object, unit: str = "") -> str:
     match value:
         case bool():
@@ -75,7 +79,9 @@ def sentence(text: str) -> str:
 
 
 def shortened(text: str, length: int = _LONGEST_QUOTE) -> str:
-    return text if len(text) <= length else f"{text[: length - 3]}..."
+    """A user's text, fit to quote: cut short, with any control character spelt out."""
+    cut = text if len(text) <= length else f"{text[: length - 3]}..."
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in cut)
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:

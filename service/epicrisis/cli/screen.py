@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from epicrisis.decision import Decision, Finding, RefusalError, Status
-from epicrisis.wording import counted, listing, shortened, shown
+from epicrisis.wording import counted, shortened, shown
 
 _WIDEST = 120
+_UNKNOWNS_SHOWN = 2
 _QUESTIONS_SHOWN = 3
 
 
@@ -23,11 +24,10 @@ def console() -> Console:
 def print_decision(decision: Decision, everything: bool = False) -> None:
     out = console()
     findings = [finding for finding in decision.findings.values() if everything or not finding.working]
-    told = [each for each in findings if everything or each.status in (Status.DECIDED, Status.UNKNOWN)]
-    if not any(finding.status is Status.DECIDED for finding in told):
-        told = findings  # why nothing applies is then the answer
+    groups = _grouped(findings) if everything else _summary(findings)
+    told = [finding for group in groups for finding in group]
     title_width = max((len(finding.title) for finding in told), default=0)
-    for group in _grouped(told):
+    for group in groups:
         for finding in group:
             out.print(_headline(finding, title_width, out.width))
         out.print(textwrap.fill(group[0].because, out.width, initial_indent="  ", subsequent_indent="  "))
@@ -35,7 +35,7 @@ def print_decision(decision: Decision, everything: bool = False) -> None:
     if footer or decision.questions:
         out.print()
     for line in footer:
-        out.print(line, style="dim")
+        out.print(textwrap.fill(line, out.width, subsequent_indent="  "), style="dim")
     _print_questions(decision, everything, out)
 
 
@@ -48,6 +48,14 @@ def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
     return [*([finding] for finding in findings if finding.status is Status.DECIDED), *undecided.values()]
 
 
+def _summary(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """What fits a screen: all that is decided, and the first of what is unknown."""
+    decided = [[finding] for finding in findings if finding.status is Status.DECIDED]
+    unknown = _grouped([finding for finding in findings if finding.status is Status.UNKNOWN])
+    # With nothing decided, why not is the answer.
+    return decided + unknown[:_UNKNOWNS_SHOWN] if decided else _grouped(findings)
+
+
 def _answer(finding: Finding) -> str:
     return shown(finding.status if finding.value is None else finding.value, finding.unit)
 
@@ -57,7 +65,7 @@ def _headline(finding: Finding, title_width: int, width: int) -> Text:
     if finding.status is not Status.DECIDED:
         return line.append(_answer(finding), "yellow")
     line.append(_answer(finding), "bold").append(" (provisional)" if finding.provisional else "")
-    line.pad_right(max(2, title_width + 34 - len(line)))
+    line.pad_right(max(2, title_width + 31 - len(line)))
     evidence = f"{finding.evidence}: {finding.source}" if finding.source else finding.evidence
     return line.append(shortened(evidence, max(width - len(line), 15)), "dim")
 
@@ -66,7 +74,7 @@ def _untold(findings: Sequence[Finding]) -> list[str]:
     titles: dict[Status, list[str]] = {}
     for finding in findings:
         titles.setdefault(finding.status, []).append(finding.title)
-    return [f"{shown(status).capitalize()}: {listing(names)}." for status, names in titles.items()]
+    return [f"{shown(status).capitalize()}: {'; '.join(names)}." for status, names in titles.items()]
 
 
 def _assumed(decision: Decision) -> list[str]:

@@ -31,7 +31,7 @@ def _rule(step: Step, salience: int) -> Rule:
     fire = step.fire
 
     def action(engine: "StockEngine", **_: object) -> None:
-        engine.state(fire(engine.memory))
+        engine.new_facts = fire(engine.memory)
 
     action.__name__ = step.name
     patterns = [Fact(that=fact) for fact in dict.fromkeys(step.needs or (START,))]
@@ -44,18 +44,18 @@ class StockEngine(KnowledgeEngine):  # type: ignore[misc]
     def __init__(self, rule_base: RuleBase, memory: Memory) -> None:
         self.rule_base = rule_base
         self.memory = memory
+        self.new_facts: Facts = (START,)
         super().__init__()
 
     def get_rules(self) -> list[Rule]:
         return self.rule_base.rules
 
-    def state(self, facts: Facts) -> None:
-        self.declare(*(Fact(that=fact) for fact in facts))
-
     def chain(self) -> None:
         self.reset()
-        self.state((START,))
-        self.run()
+        while self.new_facts:
+            facts, self.new_facts = self.new_facts, ()
+            self.declare(*(Fact(that=fact) for fact in facts))
+            self.run(steps=1)
 
 
 class CountingMatcher(Matcher):  # type: ignore[misc]
@@ -93,12 +93,8 @@ class IndexedEngine(StockEngine):
     __matcher__ = CountingMatcher
     __strategy__ = SalienceStrategy
 
-    def state(self, facts: Facts) -> None:
-        self._new_facts = facts
-
     def get_activations(self) -> tuple[list[Activation], tuple[()]]:
-        return CountingMatcher.changes(self.matcher, self._new_facts)
+        return CountingMatcher.changes(self.matcher, self.new_facts)
 
     def chain(self) -> None:
-        self.state((START,))
         self.run()

@@ -6,7 +6,7 @@ from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.explain import grounds, joined
 from epicrisis.engine.kinds import STEPS
 from epicrisis.engine.memory import Facts, Memory, Step, settled
-from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome
+from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome
 from epicrisis.engine.plan import Plan
 from epicrisis.language.expressions import Constant, Expression
 from epicrisis.language.pack import Assumption, Body, Finding, Input
@@ -16,6 +16,8 @@ _ALWAYS = Constant(True, BOOLEAN, "true")
 
 
 def compile_steps(plan: Plan) -> Iterator[Step]:
+    # Findings with the same condition share its test, unless one waits to be demanded.
+    gated: dict[tuple[Expression, Facts], list[Finding[Body]]] = {}
     for name in plan.pack.order:
         definition = plan.pack[name]
         if isinstance(definition, Input):
@@ -23,8 +25,10 @@ def compile_steps(plan: Plan) -> Iterator[Step]:
                 yield _assume(name, definition.assumption, plan)
         elif name not in plan.withheld:
             if definition.applies_when:
-                yield _gate(definition, definition.applies_when, plan)
+                gated.setdefault((definition.applies_when, plan.demand_for(definition)), []).append(definition)
             yield from STEPS[definition.body.kind](definition, plan)
+    for (condition, demand), findings in gated.items():
+        yield _gate(findings, condition, demand, plan)
 
 
 def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
@@ -47,19 +51,23 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
     return Step(f"assume {name}", plan.waits_for(when, assumption.value), fire)
 
 
-def _gate(finding: Finding[Body], condition: Expression, plan: Plan) -> Step:
-    name, applies = finding.name, plan.start_of(finding)
-    holds, why = evaluator(condition), grounds(condition)
+def _gate(findings: list[Finding[Body]], condition: Expression, demand: Facts, plan: Plan) -> Step:
+    names = [finding.name for finding in findings]
+    applying = tuple(fact for finding in findings for fact in plan.start_of(finding))
+    closed, holds, why = tuple(map(settled, names)), evaluator(condition), grounds(condition)
 
     def fire(memory: Memory) -> Facts:
         outcome = holds(memory)
+        missing = outcome.missing | memory.basis.get(names[0], 0)
         if outcome.value:
-            memory.basis[name] = memory.basis.get(name, 0) | outcome.missing
-            return applies
-        if outcome.status is DECIDED:
-            return memory.rule_out(name, joined(why(memory)), outcome.missing)
+            memory.basis.update(dict.fromkeys(names, missing))
+            return applying
         if outcome.status is UNKNOWN:
-            outcome = Outcome(UNKNOWN, None, outcome.missing, blocking=outcome.blocking, may_not_apply=True)
-        return memory.settle(name, outcome)
+            outcome = Outcome(UNKNOWN, None, missing, blocking=outcome.blocking, may_not_apply=True)
+        else:
+            detail = joined(why(memory)) if outcome.status is DECIDED else outcome.detail
+            outcome = Outcome(NOT_APPLICABLE, None, missing, detail)
+        memory.update(dict.fromkeys(names, outcome))
+        return closed
 
-    return Step(f"test whether {name} applies", plan.demand_for(finding) + plan.waits_for(condition), fire)
+    return Step(f"test whether {names[0]} applies", demand + plan.waits_for(condition), fire)

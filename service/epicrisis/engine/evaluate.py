@@ -40,22 +40,34 @@ def _strict(operator: str, operands: Sequence[Evaluator]) -> Evaluator:
     function = STRICT[operator]
 
     def evaluate(memory: Memory) -> Outcome:
-        missing, values = 0, []
         outcomes = [operand(memory) for operand in operands]
-        for outcome in outcomes:
-            if outcome.status is not DECIDED:
-                return blocked_by(outcomes)
-            missing |= outcome.missing
-            values.append(outcome.value)
-        try:
-            value = function(*values)
-            if not isfinite(value):
-                raise OverflowError
-        except (ArithmeticError, ValueError) as error:
-            return Outcome(NOT_APPLICABLE, None, missing, why_undefined(operator, error))
-        return Outcome(DECIDED, value, missing)
+        values = [outcome.value for outcome in outcomes]
+        if None in values:
+            return blocked_by(outcomes)
+        return _applied(operator, function, missing_of(outcomes), *values)
 
-    return evaluate
+    if len(operands) != 2:
+        return evaluate
+    first, second = operands
+
+    def evaluate_pair(memory: Memory) -> Outcome:
+        """Most operators take two operands, and this is twice as quick without the lists."""
+        left, right = first(memory), second(memory)
+        if left.value is None or right.value is None:
+            return blocked_by((left, right))
+        return _applied(operator, function, left.missing | right.missing, left.value, right.value)
+
+    return evaluate_pair
+
+
+def _applied(operator: str, function: Callable[..., float], missing: int, *values: object) -> Outcome:
+    try:
+        value = function(*values)
+        if not isfinite(value):
+            raise OverflowError
+    except (ArithmeticError, ValueError) as error:
+        return Outcome(NOT_APPLICABLE, None, missing, why_undefined(operator, error))
+    return Outcome(DECIDED, value, missing)
 
 
 def either(outcomes: Sequence[Outcome], decisive: bool, assumed: int) -> Outcome:
@@ -76,9 +88,9 @@ def _connective(operands: Sequence[Evaluator], decisive: bool) -> Evaluator:
         outcomes = []
         for operand in operands:
             outcome = operand(memory)
-            outcomes.append(outcome)
             if outcome.value is decisive and not outcome.missing & ~memory.assumed:
-                break
+                return outcome
+            outcomes.append(outcome)
         return either(outcomes, decisive, memory.assumed)
 
     return evaluate

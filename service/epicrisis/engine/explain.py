@@ -81,7 +81,7 @@ def _connective(operands: Sequence[Expression], decisive: bool) -> Grounds:
     telling = [part for part, each in zip(parts, operands, strict=True) if decisive or not _is_guard(each)] or parts
 
     def explain(memory: Memory) -> list[str]:
-        index = firmest([evaluate(memory) for evaluate in evaluators], decisive, memory.assumed)
+        index = firmest((evaluate(memory) for evaluate in evaluators), decisive, memory.assumed)
         return [clause for part in telling for clause in part(memory)] if index is None else parts[index](memory)
 
     return explain

@@ -41,7 +41,7 @@ class Memory(dict[str, Outcome]):
         self.trails: dict[str, list[str]] = {}  # a sentence for each stage that a cascade has asked
 
     def settle(self, name: str, outcome: Outcome, reason: Reason = NO_REASON) -> Facts:
-        self[name] = outcome.also_missing(self.basis.get(name, 0))
+        self[name] = outcome.also_missing(self.basis[name]) if name in self.basis else outcome
         self.reasons[name] = reason
         return (settled(name),)
 

@@ -1,6 +1,6 @@
 """The result of an expression or a finding, with the absent inputs that could change it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,12 +51,14 @@ def blocked_by(outcomes: Iterable[Outcome], missing: int = 0) -> Outcome:
     return Outcome(NOT_APPLICABLE, None, missing, detail)
 
 
-def firmest(outcomes: Sequence[Outcome], value: bool, assumed: int) -> int | None:
+def firmest(outcomes: Iterable[Outcome], value: bool, assumed: int) -> int | None:
     """The index of the first outcome with this value, or of a later one that rests on less that is missing."""
     best, best_open = None, 0
     for index, outcome in enumerate(outcomes):
         if outcome.value is value:
             still_open = outcome.missing & ~assumed
+            if not still_open:
+                return index
             if best is None or (still_open != best_open and still_open | best_open == best_open):
                 best, best_open = index, still_open
     return best

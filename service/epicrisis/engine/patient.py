@@ -18,6 +18,7 @@ from epicrisis.wording import listing, quantity, shortened, span_of, suggestion
 
 MAX_INPUTS = 2_000
 
+_LONGEST_QUANTITY = 100
 _SUGGESTIONS = 20  # finding the nearest name is slow
 _QUANTITY = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*([^\d\s,.]\S*)?")
 
@@ -124,9 +125,11 @@ def _number(given: object, accepts: Type) -> float:
 
 
 def _from_text(text: str, unit: str) -> float:
-    match = _QUANTITY.fullmatch(shortened(text.strip()).replace("−", "-"))
+    match = _QUANTITY.fullmatch(text.strip().replace("−", "-")) if len(text) <= _LONGEST_QUANTITY else None
     if match is None:
-        advice = "write decimals with a point, and no separators" if re.search(r"\d,\d", text[:100]) else ""
+        advice = (
+            "write decimals with a point, and no separators" if re.search(r"\d,\d", text[:_LONGEST_QUANTITY]) else ""
+        )
         raise BadValueError(_with(f"{_quoted(text)} is not a number", advice))
     if match[2] is None:
         return float(match[1])
@@ -134,5 +137,5 @@ def _from_text(text: str, unit: str) -> float:
         raise BadValueError(f"{_quoted(text)} is not a plain number, and this input has no unit")
     converting = conversion(match[2], unit)
     if converting is None:
-        raise BadValueError(f"`{match[2]}` is not a unit that converts to {unit}")
+        raise BadValueError(f"`{shortened(match[2])}` is not a unit that converts to {unit}")
     return float(match[1]) * converting[0] + converting[1]

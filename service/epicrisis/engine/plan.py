@@ -1,6 +1,8 @@
 """Which findings of a pack run, and what each waits for. This is settled once, at load."""
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 
 from epicrisis.engine.memory import Facts, needed, settled
 from epicrisis.evidence import Evidence
@@ -15,6 +17,9 @@ class Plan:
     def __init__(self, pack: Pack, research: bool) -> None:
         self.pack = pack
         self.bits = {name: 1 << index for index, name in enumerate(pack.inputs)}
+        self.reads: dict[str, int] = {}  # every input that each name is worked out from
+        for name in pack.order:
+            self.reads[name] = reduce(or_, (self.reads[used] for used in pack[name].uses), self.bits.get(name, 0))
         simulated = {name for name, finding in pack.findings.items() if finding.evidence is Evidence.SIMULATED}
         self.withheld = set() if research else simulated
         self.users: dict[str, list[Finding[Body]]] = {name: [] for name in pack.order}

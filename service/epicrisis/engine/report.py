@@ -9,11 +9,12 @@ from epicrisis.decision import Assumption, Decision, Question, Status
 from epicrisis.engine.memory import NO_DEGREES, NO_REASON, Memory, Reason
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
-from epicrisis.language.pack import Body, Finding
+from epicrisis.language.types import Scalar
 from epicrisis.wording import listing, shown
 
 _REPORTED_DECIMALS = 12  # drops the noise of -2.4999999999999996, and nothing that a comparison could see
-_MOST_INPUTS_NAMED = 2  # past that, a reason names the findings that lack them
+_MOST_NAMED = 4
+_REMEMBERED = 4096
 _WITHHELD = Outcome(Status.WITHHELD)
 _NOT_RUN = {
     Status.WITHHELD: "It rests on simulated data, so it is withheld outside research use.",
@@ -25,30 +26,41 @@ class Reporter:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._pack = pack = plan.pack
-        self._titles = {name: finding.subject.title for name, finding in pack.findings.items()}
-        self._questions = {name: Question(name, each.ask) for name, each in pack.inputs.items()}
+        self._fixed = [
+            (
+                name,
+                each.note,
+                each.uses,
+                each.evidence,
+                (each.subject.title, each.subject.type.unit, each.source, each.working),
+            )
+            for name, each in pack.findings.items()
+        ]
+        self._visible = [name for name, finding in pack.findings.items() if not finding.working]
         self._assumptions = {
             name: Assumption(name, each.assumption.because) for name, each in pack.inputs.items() if each.assumption
         }
-        self._inputs_in = lru_cache(maxsize=4096)(self._find_inputs)
+        # These depend on which inputs are absent, never on a value, and the same few patterns recur.
+        self._inputs_in = lru_cache(_REMEMBERED)(self._find_inputs)
+        self._why_unknown = lru_cache(_REMEMBERED)(self._explain_unknown)
+        self._questions = lru_cache(_REMEMBERED)(self._rank_questions)
 
     def report(self, memory: Memory, reference: str) -> Decision:
         self._account_for_the_unfired(memory)
-        findings = {name: self._finding(finding, memory) for name, finding in self._pack.findings.items()}
-        visible = [memory[name] for name, finding in findings.items() if not finding.working]
+        visible = [memory[name] for name in self._visible]
+        unknown = [outcome for outcome in visible if outcome.status is UNKNOWN]
         missing = missing_of(visible)
         return Decision(
             id=str(uuid.uuid4()),
             pack=self._pack.name,
             fingerprint=self._pack.fingerprint,
             reference=reference,
-            findings=findings,
-            questions=self._to_ask(missing & ~memory.assumed, visible),
+            findings=self._findings(memory),
+            questions=self._questions(
+                missing & ~memory.assumed, missing_of(unknown), *[each.blocking for each in unknown]
+            ),
             assumptions=tuple(self._assumptions[name] for name in self._inputs_in(missing & memory.assumed)),
         )
-
-    def _find_inputs(self, mask: int) -> tuple[str, ...]:
-        return tuple(name for name, bit in self._plan.bits.items() if mask & bit)
 
     def _account_for_the_unfired(self, memory: Memory) -> None:
         memory.update(dict.fromkeys(self._plan.withheld, _WITHHELD))
@@ -57,55 +69,64 @@ class Reporter:
                 askers = (memory[user.name] for user in self._plan.users[name])
                 memory[name] = Outcome(Status.NOT_NEEDED, None, missing_of(askers))
 
-    def _finding(self, finding: Finding[Body], memory: Memory) -> decision.Finding:
-        name = finding.subject.name
-        outcome, reason = memory[name], memory.reasons.get(name, NO_REASON)
-        value = outcome.value
-        return decision.Finding(
-            name,
-            outcome.status,
-            round(value, _REPORTED_DECIMALS) + 0.0 if isinstance(value, float) else value,
-            self._because(finding, outcome, reason, memory),
-            finding.uses,
-            self._inputs_in(outcome.missing),
-            finding.evidence,
-            reason.degrees,
-            outcome.status is DECIDED and bool(outcome.missing & ~memory.assumed),
-            reason.possible if outcome.status is UNKNOWN else (),
-            self._titles[name],
-            finding.subject.type.unit,
-            finding.source,
-            finding.working,
-            reason.drivers.contributions if reason.drivers else NO_DEGREES,
-        )
+    def _findings(self, memory: Memory) -> dict[str, decision.Finding]:
+        findings, asked = {}, ~memory.assumed
+        for name, note, uses, evidence, presentation in self._fixed:
+            outcome, reason = memory[name], memory.reasons.get(name, NO_REASON)
+            status, value = outcome.status, outcome.value
+            closing = note if status is DECIDED else self._why_undecided(name, outcome, reason)
+            findings[name] = decision.Finding(
+                name,
+                status,
+                round(value, _REPORTED_DECIMALS) + 0.0 if isinstance(value, float) else value,
+                f"{reason.text} {closing}" if reason.text and closing else reason.text or closing,
+                uses,
+                self._inputs_in(outcome.missing),
+                evidence,
+                reason.degrees,
+                status is DECIDED and outcome.missing & asked != 0,
+                reason.possible if status is UNKNOWN else (),
+                *presentation,
+                reason.drivers.contributions if reason.drivers else NO_DEGREES,
+            )
+        return findings
 
-    def _because(self, finding: Finding[Body], outcome: Outcome, reason: Reason, memory: Memory) -> str:
-        if outcome.status is DECIDED:
-            return f"{reason.text} {finding.note}" if finding.note else reason.text
-        if outcome.status is NOT_APPLICABLE:
-            return f"{reason.text} It does not apply: {outcome.detail}.".lstrip()
-        if outcome.status is not UNKNOWN:
-            return _NOT_RUN[outcome.status]
-        text = f"{reason.text} It depends on {listing(self._awaited(finding, outcome, memory))}.".lstrip()
-        if len(reason.possible) < 2 or finding.subject.type.kind == "boolean":
+    def _why_undecided(self, name: str, outcome: Outcome, reason: Reason) -> str:
+        if outcome.status is UNKNOWN:
+            return self._why_unknown(name, outcome.blocking, reason.possible)
+        return f"It does not apply: {outcome.detail}." if outcome.status is NOT_APPLICABLE else _NOT_RUN[outcome.status]
+
+    def _find_inputs(self, mask: int) -> tuple[str, ...]:
+        return tuple(name for name, bit in self._plan.bits.items() if mask & bit)
+
+    def _awaited(self, name: str, blocking: int) -> list[str]:
+        """Labels of the inputs that a finding waits for. A condition with words of its own stands for its inputs."""
+        labels, seen, waiting = [], set(), list(reversed(self._pack[name].uses))
+        while waiting:
+            used = self._pack[waiting.pop()]
+            subject, reads = used.subject, self._plan.reads[used.subject.name]
+            if subject.name in seen or not reads & blocking:
+                continue
+            seen.add(subject.name)
+            worded = bool(subject.if_true or subject.if_false) and not reads & ~blocking
+            if worded or self._plan.bits.get(subject.name, 0) & blocking:
+                labels.append(subject.label)
+            else:
+                waiting += reversed(used.uses)
+        return labels
+
+    def _explain_unknown(self, name: str, blocking: int, possible: tuple[Scalar, ...]) -> str:
+        labels, value_type = self._awaited(name, blocking), self._pack[name].subject.type
+        if len(labels) > _MOST_NAMED:
+            labels[_MOST_NAMED - 1 :] = [f"{len(labels) - _MOST_NAMED + 1} more"]
+        text = f"It depends on {listing(labels)}."
+        if len(possible) < 2 or value_type.kind == "boolean":
             return text
-        return (
-            f"{text} It may be {listing([shown(each, finding.subject.type.unit) for each in reason.possible], 'or')}."
-        )
+        return f"{text} It may be {listing([shown(each, value_type.unit) for each in possible], 'or')}."
 
-    def _awaited(self, finding: Finding[Body], outcome: Outcome, memory: Memory) -> list[str]:
-        names = self._inputs_in(outcome.blocking)
-        if len(names) > _MOST_INPUTS_NAMED:
-            names = tuple(name for name in finding.uses if memory[name].blocking & outcome.blocking)
-        return list(dict.fromkeys(self._pack[name].subject.label for name in names))
-
-    def _to_ask(self, mask: int, outcomes: list[Outcome]) -> tuple[Question, ...]:
+    def _rank_questions(self, to_ask: int, unsettled: int, *blocking: int) -> tuple[Question, ...]:
         """The inputs that unknown findings wait for, then their other missing inputs, then the rest."""
-        waiting, unsettled = Counter[str](), 0
-        for outcome in outcomes:
-            if outcome.status is UNKNOWN:
-                waiting.update(self._inputs_in(outcome.blocking))
-                unsettled |= outcome.missing
+        waiting = Counter(name for mask in blocking for name in self._inputs_in(mask))
         bits = self._plan.bits
-        ranked = sorted(self._inputs_in(mask), key=lambda name: (-waiting.get(name, 0), not bits[name] & unsettled))
-        return tuple(self._questions[name] for name in ranked)
+        ranked = sorted(self._inputs_in(to_ask), key=lambda name: (-waiting[name], not bits[name] & unsettled))
+        return tuple(Question(name, self._pack.inputs[name].ask) for name in ranked)

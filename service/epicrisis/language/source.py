@@ -57,7 +57,8 @@ def read_yaml(path: Path, problems: list[Problem]) -> Node | None:
         if path.stat().st_size > MAX_BYTES:
             problems.append(Problem(Code.TOO_LARGE, f"the file is over {MAX_BYTES:,} bytes", whole_file))
             return None
-        return _Reader(str(path), path.read_text(encoding="utf-8-sig"), problems).read()
+        # Text pasted from a document or a web page has no-break spaces, which look like any others.
+        return _Reader(str(path), path.read_text(encoding="utf-8-sig").replace("\xa0", " "), problems).read()
     except OSError as error:
         problems.append(Problem(Code.UNREADABLE_FILE, f"cannot read the file: {error.strerror}", whole_file))
     except UnicodeDecodeError:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from math import isfinite
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,13 +52,13 @@ class Session:
         """Return a row for each row: the one score, or each class's probability."""
         output, width = self._output, len(self._output.classes) or 1
         scores = self.all_columns(rows)[:, output.column : output.column + width]
-        if scores.shape[1] != width or not np.isfinite(scores).all():
+        values = scores.ravel().tolist()  # for one patient, plain Python is several times quicker than numpy
+        if scores.shape[1] != width or not all(map(isfinite, values)):
             raise ModelError(f"the model `{self.name}` gave no finite answer")
-        if output.kind == "number":
-            return scores
-        if np.abs(scores - 0.5).max() > 0.5 + TOLERANCE:
+        excess = 0 if output.kind == "number" else max(-min(values), max(values) - 1)
+        if excess > TOLERANCE:
             raise ModelError(f"the model `{self.name}` gave a probability outside 0 to 1")
-        return scores.clip(0, 1)
+        return scores.clip(0, 1) if excess > 0 else scores
 
 
 class Model(Session):

@@ -14,7 +14,7 @@ from epicrisis.server.failures import abort, error_message
 from epicrisis.v1 import decision_pb2 as pb
 from epicrisis.v1.decision_pb2_grpc import DecisionServiceServicer
 
-MAX_BATCH = 200  # keeps a reply under the 4 MB that clients accept by default
+MAX_BATCH = 100  # keeps a reply under the 4 MB that clients accept by default
 MAX_STREAMS = 32  # each holds a thread, even when idle
 
 

@@ -75,7 +75,7 @@ class DecisionServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DecideBatch(self, request, context):
-        """Decides up to 200 patients. One that is refused does not fail the others.
+        """Decides up to 100 patients. One that is refused does not fail the others.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -38,7 +38,7 @@ class DecisionServiceStub:
     fault; an unknown pack fails with NOT_FOUND.
     """
     DecideBatch: _grpc.UnaryUnaryMultiCallable[_decision_pb2.DecideBatchRequest, _decision_pb2.DecideBatchResponse]
-    """Decides up to 200 patients. One that is refused does not fail the others."""
+    """Decides up to 100 patients. One that is refused does not fail the others."""
     DecideStream: _grpc.StreamStreamMultiCallable[_decision_pb2.DecideStreamRequest, _decision_pb2.DecideStreamResponse]
     """Answers each request in turn. One that is refused does not end the stream."""
     ListPacks: _grpc.UnaryUnaryMultiCallable[_decision_pb2.ListPacksRequest, _decision_pb2.ListPacksResponse]
@@ -56,7 +56,7 @@ class DecisionServiceAsyncStub(DecisionServiceStub):
     fault; an unknown pack fails with NOT_FOUND.
     """
     DecideBatch: _aio.UnaryUnaryMultiCallable[_decision_pb2.DecideBatchRequest, _decision_pb2.DecideBatchResponse]  # type: ignore[assignment]
-    """Decides up to 200 patients. One that is refused does not fail the others."""
+    """Decides up to 100 patients. One that is refused does not fail the others."""
     DecideStream: _aio.StreamStreamMultiCallable[_decision_pb2.DecideStreamRequest, _decision_pb2.DecideStreamResponse]  # type: ignore[assignment]
     """Answers each request in turn. One that is refused does not end the stream."""
     ListPacks: _aio.UnaryUnaryMultiCallable[_decision_pb2.ListPacksRequest, _decision_pb2.ListPacksResponse]  # type: ignore[assignment]
@@ -83,7 +83,7 @@ class DecisionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _decision_pb2.DecideBatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_decision_pb2.DecideBatchResponse, _abc.Awaitable[_decision_pb2.DecideBatchResponse]]:
-        """Decides up to 200 patients. One that is refused does not fail the others."""
+        """Decides up to 100 patients. One that is refused does not fail the others."""
 
     @_abc_1.abstractmethod
     def DecideStream(

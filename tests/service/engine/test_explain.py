@@ -33,6 +33,18 @@ def test_reasons_hold_the_patients_values(pack, formula, inputs, because):
     assert finding(pack.load(f'it: {{formula: "{formula}"}}'), "it", **inputs).because == because
 
 
+def test_an_unknown_finding_names_inputs_not_the_steps_between(pack):
+    decider = pack.load(
+        """
+        any_sign: {formula: a or b or c, label: the signs, if_true: there is a sign}
+        total: {formula: x + y + n + 1 * age + 1 * weight}
+        it: {formula: any_sign and total > 0}
+        """
+    )
+    assert finding(decider, "it").because == "It depends on the signs, x, y and 3 more."
+    assert finding(decider, "it", a=False, b=False, x=1, y=1, n=1, age=1).because == "It depends on c and weight."
+
+
 @given(st.integers(-5000, 5000), st.floats(-1, 1), st.integers(0, 10))
 def test_a_printed_number_stays_on_its_side_of_a_boundary(thousandths, offset, smallness):
     boundary = thousandths / 1000

@@ -22,6 +22,7 @@ def violations(decider, inputs):
         ("wieght", 60, "did you mean `weight`?"),
         ("wieght", None, "no such input"),
         ("x", "old", '"old" is not a number'),
+        ("x", "\x1b[2J", '"\\x1b[2J" is not'),
         ("x", True, "true is not a number"),
         ("x", [1], "a list is not a number"),
         ("x", float("nan"), "not a finite number"),

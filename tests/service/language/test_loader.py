@@ -21,7 +21,7 @@ def test_a_pack_keeps_the_name_of_its_link(pack, tmp_path):
 
 
 def test_typography_from_a_word_processor_is_read(pack):
-    decider = pack.load("it:\n  formula: x ≥ −2 × y and sex == “female”")
+    decider = pack.load("it:\n  formula:\xa0x ≥ −2 × y and sex == “female”")
     assert answer(decider, "it", x=-2, y=1, sex="female") is True
 
 

@@ -12,7 +12,7 @@ from epicrisis.language.kinds.model import ModelCall
 from epicrisis.language.pack import Finding
 from epicrisis.language.types import Scalar
 from epicrisis.models.cards import Feature
-from epicrisis.precision import compare
+from epicrisis.precision import NOISE
 from epicrisis.wording import PROBABILITY, listing, quantity, sentence, shown
 
 
@@ -26,7 +26,7 @@ def _encoded(feature: Feature, argument: Name, value: Scalar, notes: list[str]) 
             raise _OutOfScopeError(f"{argument.label} is {shown(value)}, which the model was not trained on")
         return feature.codes[value]
     low, high = feature.range
-    if compare(value, low) >= 0 and compare(value, high) <= 0:
+    if low - NOISE <= value <= high + NOISE:
         return float(value)
     side, end, policy = ("below", low, feature.below) if value < low else ("above", high, feature.above)
     unit = argument.type.unit
