@@ -77,7 +77,7 @@ findings:
 
   # What a model trained on NHANES adds. It never changes the guidelines' answer above.
   osteoporosis_probability:
-    label: the chance of osteoporosis
+    label: the pre-scan chance of osteoporosis
     applies_when: age >= 50
     ensemble: [screen_net, screen_svm]
     weights: osteoporosis_screen
@@ -89,5 +89,5 @@ findings:
     label: scan suggested
     source: Our cut-offs, for a sensitivity of 90% on NHANES 2005-10
     evidence: validated
+    applies_when: age >= 50 and not known(lowest_t)
     formula: osteoporosis_probability >= 0.082 if sex == "female" else osteoporosis_probability >= 0.016
-    applies_when: age >= 50

@@ -123,7 +123,13 @@ def served_values(bone, people, without=()):
 @pytest.mark.parametrize(
     ("task", "finding", "advice", "without", "least"),
     [
-        ("osteoporosis_screen", "osteoporosis_probability", "scan_suggested", (), 0.82),
+        (
+            "osteoporosis_screen",
+            "osteoporosis_probability",
+            "scan_suggested",
+            [f"{site}_bmd" for site in REFERENCES],
+            0.82,
+        ),
         ("unmeasured_spine", "unmeasured_site_probability", "measure_other_site", ("lumbar_spine_bmd",), 0.88),
         (
             "unmeasured_hip",

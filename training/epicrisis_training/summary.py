@@ -1,6 +1,6 @@
 """A trained task, and what its report and the terminal say of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from epicrisis.wording import counted, listing
@@ -53,7 +53,11 @@ def settings_in_words(settings: Settings) -> str:
     return ", ".join(f"{name} {value(setting)}" for name, setting in settings.items())
 
 
-def report(trained: Trained, data: str, notes: Sequence[str]) -> str:
+def circularity(task: Task) -> str:
+    return f"It is circular: {task.spec.circular}" if task.spec.circular else ""
+
+
+def report(trained: Trained, data: str) -> str:
     task = trained.task
     method = [
         f"data: {data}",
@@ -62,8 +66,8 @@ def report(trained: Trained, data: str, notes: Sequence[str]) -> str:
         f"what is shipped learnt from {counted(len(trained.fitted.training), 'row')}",
         *trained.remarks,
     ]
-    sections = {"Method": method, "Models": list(_models(trained.fitted)), "Notes": notes}
-    return page(task.spec.title, [trained.headline], trained.evaluation, sections)
+    sections = {"Method": method, "Models": list(_models(trained.fitted)), "Notes": task.spec.notes}
+    return page(task.spec.title, [trained.headline, circularity(task)], trained.evaluation, sections)
 
 
 def _models(fitted: Fitted) -> Iterator[str]:

@@ -15,7 +15,7 @@ from epicrisis_training.export.graphs import to_onnx, verify
 from epicrisis_training.fitting import ENSEMBLE
 from epicrisis_training.learning import Tuned
 from epicrisis_training.recipe_spec import DataSpec
-from epicrisis_training.summary import Trained, report, settings_in_words
+from epicrisis_training.summary import Trained, circularity, report, settings_in_words
 from epicrisis_training.task import Learner, Task
 
 
@@ -26,10 +26,10 @@ def model_names(task: Task, learner: Learner) -> list[str]:
 
 def task_folders(trained: Trained, data: DataSpec) -> dict[str, Files]:
     task, fitted = trained.task, trained.fitted
-    notes = [*task.spec.notes, *([f"It is circular: {task.spec.circular}"] if task.spec.circular else [])]
+    notes = list(filter(None, [*task.spec.notes, circularity(task)]))
     about = {"evidence": data.evidence, "data": data.description, "notes": notes}
     folders = {name: files for tuned in fitted.models for name, files in _models(trained, tuned, about)}
-    own = {REPORT_FILE: report(trained, data.description, notes).encode()}
+    own = {REPORT_FILE: report(trained, data.description).encode()}
     if len(fitted.models) > 1:
         members = [
             Member(model=name, sha256=sha256(files[MODEL_FILE]), weight=weight)
