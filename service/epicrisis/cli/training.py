@@ -47,7 +47,7 @@ def train(
     data: Annotated[Path, typer.Option(metavar="PATH", help="The table, or the folder of NHANES tables.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the models, cards and reports go.")],
 ) -> None:
-    """Train a recipe's models, test them on unseen patients, and export them to ONNX."""
+    """Train, test and export a recipe's models."""
     with _training_extra():
         from epicrisis_training import run
         from epicrisis_training.recipe import load_recipe
@@ -80,7 +80,7 @@ def export(
     simulated: Annotated[bool, typer.Option("--simulated", help="It was trained on simulated patients.")] = False,
     sheet: Sheet = "",
 ) -> None:
-    """Make a card for a model trained elsewhere, so that a pack can use it."""
+    """Make a card for a model trained elsewhere."""
     with _training_extra():
         from epicrisis_training.export.foreign import Request, export_foreign
 
@@ -103,7 +103,7 @@ def evaluate(
     research: Research = False,
     sheet: Sheet = "",
 ) -> None:
-    """Report how well one finding of a pack does on a clinic's labelled patients."""
+    """Judge one finding on a clinic's labelled patients."""
     with _training_extra():
         from epicrisis_training.evaluation.findings import Request, evaluate_finding
 

@@ -47,7 +47,7 @@ def test_files_as_people_save_them_give_the_same_patient(read, name, content):
         ("a.csv", 'age,sex\n72,"female\n73,male', "check the quotes"),
         ("a.csv", "id,age\nZoë,72".encode("cp1252"), "save it as UTF-8"),
         ("a.json", "", "is empty"),
-        ("a.json", '{"age": 72,}', "line 1 column 12"),
+        ("a.json", '{"age" 72}', "line 1 column 8"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.yaml", "age: 72\nage: 73", "written twice"),
         ("a.docx", "", "must end in"),

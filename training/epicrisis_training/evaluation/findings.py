@@ -131,7 +131,7 @@ def _prediction(name: Name, rows: Sequence[Known], truth: Truth, cutoff: float) 
     # A plain score, such as a T-score, may fall as the risk rises.
     known = ~np.isnan(values)
     falls = auc(truth.values[known], values[known]) < 0.5
-    return Prediction(f"{name.label}, reversed" if falls else name.label, -values if falls else values, None, False)
+    return Prediction(f"{name.label} (reversed)" if falls else name.label, -values if falls else values, None, False)
 
 
 def _class_prediction(name: Name, rows: Sequence[Known], values: Floats) -> Prediction:
