@@ -88,7 +88,10 @@ class PackMaker:
     def fuzzy(self):
         shapes = {"low": [[-1, 1], [1, 0]], "high": [[-1, 0], [1, 1]]}
         classes = {name: {"over": self.number(0), "points": points} for name, points in shapes.items()}
-        self.choices[self.add({"fuzzy": classes, "priority": ["high", "low"]})] = list(shapes)
+        near = {"near": [{"circle": {"centre": [0, 0], "radius": 1}}], "triangle": [0, 0, 1]}
+        classes["middle"] = {self.random.choice(["minimum", "maximum"]): [near, classes["low"]], "trust": 0.5}
+        space = [self.number(0), self.number(0)]
+        self.choices[self.add({"fuzzy": classes, "space": space, "priority": ["high", "middle", "low"]})] = WORDS
 
     def model(self):
         """Sometimes one that is in use already, so that cascades and ensembles share models."""
@@ -122,6 +125,7 @@ TELLING = {
     "_bmd": [0.5, 0.7, 1.0],
     "fractures": [0, 0, 1, 2],
     "frax": [1, 3, 25],
+    "cough": [0, 2, 3],
     "leukocytes": [5, 30, 60],
 }
 

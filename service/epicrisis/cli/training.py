@@ -44,19 +44,27 @@ def _progress() -> Iterator[Callable[[str, float], None]]:
 
 def train(
     recipe: Annotated[str, typer.Argument(help="A bundled recipe's name, or a recipe's YAML file.")],
-    data: Annotated[Path, typer.Option(metavar="PATH", help="The table, or the folder of NHANES tables.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the models, cards and reports go.")],
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="The table or NHANES folder; else the recipe's simulator is used."),
+    ] = None,
 ) -> None:
     """Train, test and export a recipe's models."""
     with _training_extra():
         from epicrisis_training import run
         from epicrisis_training.recipe import load_recipe
 
-    loaded = load_recipe(recipe)
+    loaded = run.with_data(load_recipe(recipe), data)
     with _progress() as show:
         for trained in run.train(loaded, data, out, lambda task, done: show(task.name, done)):
             print("\n  ".join([trained.task.name, trained.headline, *map(sentence, trained.remarks)]), flush=True)
-    print(f"Wrote the models to {run.models_folder(loaded, out)}, with a report.html in each task's folder.")
+    folder = run.models_folder(loaded, out)
+    print(f"Wrote {folder}, with a report.html in each task's folder.")
+    for task in (task for task in loaded.tasks if task.is_space):
+        fitted, in_use = folder / task.name / "space.yaml", out / f"{task.name}.yaml"
+        if loaded.spec.pack or in_use.read_bytes() != fitted.read_bytes():
+            print(f"To use the new space, copy {fitted} into the pack as {in_use.name}.")
     if not loaded.spec.pack:
         print(f"Serve them with: epicrisis serve --kb {out}{' --research' * loaded.spec.data.simulated}")
 

@@ -202,6 +202,8 @@ def working(expression: Expression, precedence: int = 0) -> Working:
         first = 1 if operator == "if" else 0
         branches = {index: working(operands[index], precedence) for index in range(first, len(operands))}
         return lambda memory, clauses: branches[choose(memory, clauses)](memory, clauses)
+    if operator == "count" and len(operands) == 1 and isinstance(operands[0], Name):
+        return working(operands[0])
     if operator == "count":
         return _tally(expression)
     if operator in _SPOKEN:

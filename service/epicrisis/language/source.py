@@ -57,8 +57,7 @@ def read_yaml(path: Path, problems: list[Problem]) -> Node | None:
         if path.stat().st_size > MAX_BYTES:
             problems.append(Problem(Code.TOO_LARGE, f"the file is over {MAX_BYTES:,} bytes", whole_file))
             return None
-        # Text pasted from a document or a web page has no-break spaces, which look like any others.
-        return _Reader(str(path), path.read_text(encoding="utf-8-sig").replace("\xa0", " "), problems).read()
+        return parse_yaml(path.read_text(encoding="utf-8-sig"), str(path), problems)
     except OSError as error:
         problems.append(Problem(Code.UNREADABLE_FILE, f"cannot read the file: {error.strerror}", whole_file))
     except UnicodeDecodeError:
@@ -66,6 +65,12 @@ def read_yaml(path: Path, problems: list[Problem]) -> Node | None:
     except PackError as error:
         problems += error.problems
     return None
+
+
+def parse_yaml(text: str, file: str, problems: list[Problem]) -> Node:
+    """Raises PackError if there is no tree to be had."""
+    # Text pasted from a document or a web page has no-break spaces, which look like any others.
+    return _Reader(file, text.replace("\xa0", " "), problems).read()
 
 
 class _Reader:

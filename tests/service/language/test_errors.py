@@ -14,6 +14,8 @@ from tests.support import ROOT
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
 
+FADING = "points: [[0, 1], [1, 0]]"
+
 BAD_FINDINGS = [
     ("yaml-syntax", "it: {formula: x", "not valid YAML"),
     ("yaml-syntax", "it:\n  classify: x\n  bands:\n    low: >= 1", "`at most`"),
@@ -38,6 +40,18 @@ BAD_FINDINGS = [
     ("bad-value", "it: {formula: x, model: y}", "has both"),
     ("bad-value", "it: {fuzzy: {low: {over: x, points: [[1, 0], [0, 1]]}}}", "each value above the one before"),
     ("bad-value", "it: {fuzzy: {low: {over: x, points: [[0, 0], [1, 2]]}}}", "less than or equal to 1"),
+    ("bad-value", "it: {fuzzy: {low: {over: x}}}", "one of `points`, `triangle`"),
+    ("bad-value", "it: {fuzzy: {low: {triangle: [0, 1, 2]}}}", "one of `over`, `near`"),
+    ("bad-value", "it: {fuzzy: {low: {over: x, triangle: [2, 1, 0]}}}", "from left to right"),
+    ("bad-value", "it: {fuzzy: {low: {over: x, gaussian: {centre: 0, width: 0}}}}", "greater than 0"),
+    ("bad-value", "it: {fuzzy: {low: {over: x, triangle: [0, 1, 2]}}, trust: 92}", "less than or equal to 1"),
+    (
+        "bad-value",
+        f"it: {{space: [x, y], fuzzy: {{low: {{near: [{{line: [[1, 1], [1, 1]]}}], {FADING}}}}}}}",
+        "are the same",
+    ),
+    ("missing-key", f"it: {{fuzzy: {{low: {{near: [{{point: [0, 0]}}], {FADING}}}}}}}", "space: [y1, y2]"),
+    ("unknown-key", f"it: {{fuzzy: {{low: {{minimum: [{{over: x, {FADING}, trust: 1}}]}}}}}}", "`trust` is not a key"),
     ("bad-name", "my score: {formula: x}", "letters"),
     ("bad-name", "id: {formula: x}", "reserved"),
     ("duplicate-name", "age: {formula: x}", "pack.yaml"),

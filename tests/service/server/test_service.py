@@ -11,7 +11,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from grpc_status import rpc_status
 
-from epicrisis import Client, RefusalError, ServiceError, UnknownPackError, load
+from epicrisis import Client, RefusalError, ServiceError, UnknownPackError
+from epicrisis.catalog import load_all
 from epicrisis.decision import Patient
 from epicrisis.messages import as_json
 from epicrisis.server.listener import SERVICE_NAME, Listener, ListenError, loopback_host
@@ -32,7 +33,7 @@ def example(path):
 
 @pytest.fixture(scope="module")
 def deciders(bone):
-    return {"osteoporosis": bone, "prostate_surgery": load("prostate_surgery")}
+    return load_all(research=True) | {"osteoporosis": bone}
 
 
 @pytest.fixture(scope="module")
@@ -147,8 +148,8 @@ def test_eight_callers_each_get_their_own_answer(client):
         assert list(threads.map(z, range(400))) == list(range(400))
 
 
-def test_packs_are_listed_and_described(client, bone):
-    assert [pack.name for pack in client.list_packs()] == ["osteoporosis", "prostate_surgery"]
+def test_packs_are_listed_and_described(client, deciders, bone):
+    assert [pack.name for pack in client.list_packs()] == sorted(deciders)
     pack = client.describe_pack("osteoporosis")
     weight = next(each for each in pack.inputs if each.name == "weight")
     assert (weight.type.unit, weight.type.minimum, weight.ask) == ("kg", 10, "What does the patient weigh?")

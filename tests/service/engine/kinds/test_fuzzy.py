@@ -26,7 +26,10 @@ def test_a_tie_goes_by_priority_and_says_so(prostate):
 def test_a_near_tie_shows_which_degree_is_larger(prostate):
     found = finding(prostate, "complication_risk", leukocytes=29.99, ipss=25)
     assert found.value == "not_expected"
-    assert "0.45954 for expected and 0.46046 for not expected" in found.because
+    assert "0.4595 for expected and 0.4605 for not expected" in found.because
+    assert (
+        "is 0.15 for expected and 0.77 for" in finding(prostate, "complication_risk", leukocytes=73.3, ipss=0).because
+    )
 
 
 def test_noise_does_not_break_a_tie(pack):
