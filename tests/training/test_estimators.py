@@ -52,7 +52,7 @@ def exportable():
             regressor = choice.regressor(**choice.defaults, random_state=0)
             yield pytest.param(regressor, "number", id=f"{name}-number")
             yield pytest.param(CalibratedRegressor(regressor), "binary", id=f"{name}-calibrated")
-        for labels in ["binary", "classes"][: 2 - choice.binary_only] if choice.classifier else ():
+        for labels in ["binary", "classes"][: 2 - choice.binary_only] if choice.classifier and not choice.fuzzy else ():
             yield pytest.param(choice.classifier(**choice.defaults, random_state=0), labels, id=f"{name}-{labels}")
     yield pytest.param(Combination(), "number", id="combination")
     yield pytest.param(Cascade(NetworkClassifier((4, 2), random_state=0), [2, 0, 1]), "classes", id="cascade")

@@ -10,7 +10,7 @@ from joblib import Parallel
 from epicrisis_training.arrays import Floats, Indices, Mask
 from epicrisis_training.cohort import Cohort
 from epicrisis_training.estimators.combination import Combination
-from epicrisis_training.evaluation.measures import Prediction, graded
+from epicrisis_training.evaluation.measures import NO_CLASS, Prediction, graded
 from epicrisis_training.learning import Tuned, scores_of, tune
 from epicrisis_training.splits import folds
 from epicrisis_training.task import Task
@@ -34,28 +34,30 @@ class Fitted:
     def models(self) -> tuple[Tuned, ...]:
         return self.tuned[: len(self.task.models)]
 
+    def _as_served(self, cohort: Cohort) -> Floats:
+        """A model's card clamps numbers to the training range, or refuses them. A space's formulas do neither."""
+        held = [each.type.numeric and not self.task.is_space for each in self.task.features]
+        low, high = self.training.features.min(axis=0), self.training.features.max(axis=0)
+        return np.where(held, cohort.features.clip(low, high), cohort.features)
+
     def answers_for(self, cohort: Cohort) -> Mask:
         """The rows that the service would answer: within the training range, or clamped to it."""
-        low, high = self.training.features.min(axis=0), self.training.features.max(axis=0)
-        free = [
-            [self.task.clamps(each.name, side) or not each.type.numeric for each in self.task.features]
-            for side in ("below", "above")
-        ]
-        answered: Mask = (((cohort.features >= low) | free[0]) & ((cohort.features <= high) | free[1])).all(axis=1)
-        return answered
+        below, above = (
+            [self.task.clamps(each.name, side) for each in self.task.features] for side in ("below", "above")
+        )
+        served = self._as_served(cohort)
+        answered = ((cohort.features >= served) | below) & ((cohort.features <= served) | above)
+        return np.asarray(answered.all(axis=1))
 
     def predict(self, cohort: Cohort) -> list[Prediction]:
         """What is shipped comes first."""
-        numeric = [each.type.numeric for each in self.task.features]
-        trained_on = self.training.features
-        features = np.where(
-            numeric, cohort.features.clip(trained_on.min(axis=0), trained_on.max(axis=0)), cohort.features
-        )
+        features = self._as_served(cohort)
         scores = self._titled([scores_of(self.task, each.pipeline, features) for each in self.tuned], cohort)
-        ready_made = [each.label for each in self.task.scores]
+        uncalibrated = [each.label for each in self.task.scores]
+        uncalibrated += [each.title for each in self.task.learners if each.choice.fuzzy]
         labels = {each.learner.title: each.pipeline.predict(features) for each in self.tuned}
         return [
-            Prediction(title, each, self._calls(title, each, labels, cohort), calibrated=title not in ready_made)
+            Prediction(title, each, self._calls(title, each, labels, cohort), calibrated=title not in uncalibrated)
             for title, each in scores.items()
         ]
 
@@ -81,7 +83,7 @@ class Fitted:
 
     def _calls(self, title: str, scores: Floats, labels: Mapping[str, Indices], cohort: Cohort) -> Indices | None:
         if self.task.kind == "class":
-            return labels[title]
+            return np.where(scores.any(axis=1), labels[title], NO_CLASS)
         if self.task.kind == "number":
             return graded(scores, self.task.grades)
         cutoffs = self.cutoffs(title)

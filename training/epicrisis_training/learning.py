@@ -14,6 +14,7 @@ from epicrisis_training.cohort import Cohort
 from epicrisis_training.estimators.calibrated import CalibratedRegressor
 from epicrisis_training.estimators.cascade import Cascade
 from epicrisis_training.estimators.encoder import Encoder
+from epicrisis_training.spaces.estimator import ClassificationSpace
 from epicrisis_training.task import Learner, Task
 
 Settings = Mapping[str, Any]
@@ -34,7 +35,7 @@ def tune(task: Task, learner: Learner, training: Cohort, folds: Sequence[Mask], 
     results = iter(parallel(jobs))
     back_in_order = np.argsort(np.concatenate([np.flatnonzero(held) for held in folds]))
     out_of_fold = [np.concatenate([next(results) for _ in folds])[back_in_order] for _ in candidates]
-    losses = [_loss(task, scores, training.labels) for scores in out_of_fold]
+    losses = [_loss(task, learner, scores, training.labels) for scores in out_of_fold]
     best = int(np.argmin(losses))
     pipeline = _fit(task, learner, candidates[best], training)
     return Tuned(learner, pipeline, candidates[best], out_of_fold[best], list(zip(candidates, losses, strict=True)))
@@ -45,6 +46,8 @@ def scores_of(task: Task, pipeline: Pipeline, features: Floats) -> Floats:
     scores: Floats
     if task.kind == "number":
         scores = pipeline.predict(features)
+    elif isinstance(pipeline[-1], ClassificationSpace):
+        scores = pipeline[-1].degrees_at(pipeline[-1].positions(features))
     elif isinstance(pipeline[-1], Cascade):
         scores = pipeline[-1].class_probabilities(pipeline[0].transform(features))
     else:
@@ -58,6 +61,15 @@ def _held_out_scores(task: Task, learner: Learner, settings: Settings, training:
 
 def _fit(task: Task, learner: Learner, settings: Settings, training: Cohort) -> Pipeline:
     choice, arguments = learner.choice, {**learner.choice.defaults, **settings, "random_state": task.seed}
+    types, classes = [feature.type for feature in task.features], task.label.type.choices
+    levels = {index: len(each.choices) or 2 for index, each in enumerate(types) if not each.numeric}
+    labels = training.labels if task.kind == "number" else training.labels.astype(int)
+    if choice.fuzzy:  # it takes the features as they are, so that its formulas can be written in a pack
+        priority = [classes.index(name) for name in task.spec.priority or classes]
+        space = ClassificationSpace(
+            **arguments, trust=task.spec.trust, losses=task.losses, priority=priority, levels=levels
+        )
+        return Pipeline([("model", space)]).fit(training.features, labels)
     extra = {}
     if choice.regressor and task.kind == "number":
         estimator = choice.regressor(**arguments)
@@ -67,17 +79,27 @@ def _fit(task: Task, learner: Learner, settings: Settings, training: Cohort) -> 
         assert choice.classifier, "the recipe's check refuses an estimator that does not suit the label"
         estimator = choice.classifier(**arguments)
     if learner.cascade:
-        estimator = Cascade(estimator, [task.label.type.choices.index(name) for name in learner.cascade])
-    types = [feature.type for feature in task.features]
-    levels = {index: len(each.choices) or 2 for index, each in enumerate(types) if not each.numeric}
-    labels = training.labels if task.kind == "number" else training.labels.astype(int)
+        estimator = Cascade(estimator, [classes.index(name) for name in learner.cascade])
     return Pipeline([("encoder", Encoder(levels)), ("model", estimator)]).fit(training.features, labels, **extra)
 
 
-def _loss(task: Task, scores: Floats, labels: Floats) -> float:
-    """Mean absolute error for a number, and log loss otherwise."""
+def loss_name(task: Task, learner: Learner) -> str:
+    return (
+        "mean absolute error"
+        if task.kind == "number"
+        else "loss-weighted error"
+        if learner.choice.fuzzy
+        else "log loss"
+    )
+
+
+def _loss(task: Task, learner: Learner, scores: Floats, labels: Floats) -> float:
     if task.kind == "number":
         return float(np.abs(scores - labels).mean())
+    if learner.choice.fuzzy:  # degrees are not probabilities
+        rows = labels.astype(int)
+        wrong = (scores.argmax(axis=1) != rows) | ~scores.any(axis=1)
+        return float(np.average(wrong, weights=np.array(task.losses)[rows]))
     if task.kind == "probability":
         given_to_truth = np.where(labels == 1, scores, 1 - scores)
     else:

@@ -36,6 +36,8 @@ class LearnerSpec(Spec):
     cost: _Positives = ()
     gamma: _Positives = ()
     epsilon: _Positives = ()
+    maps: Annotated[tuple[Literal["linear", "quadratic"], ...], BeforeValidator(_listed)] = ()
+    shapes: Annotated[tuple[Literal["polygons", "skeletons", "axes"], ...], BeforeValidator(_listed)] = ()
 
     @property
     def settings(self) -> dict[str, tuple[Any, ...]]:
@@ -72,14 +74,36 @@ class TaskSpec(Spec):
     by: str = ""
     sensitivity: Share = 0.9
     grades: str = ""
+    losses: dict[str, Positive] | None = None
+    priority: tuple[str, ...] = ()
+    trust: Annotated[float, Field(ge=0.5, le=1)] = 1  # any lower, and the cap would move the boundaries
     circular: str = ""
     notes: tuple[str, ...] = ()
+
+
+class SignSpec(Spec):
+    chances: tuple[Annotated[float, Field(ge=0, le=1)], ...]  # one for each class of the label
+    absent: str = "false"
+    present: str = "true"
+
+
+def _sign(value: object) -> object:
+    return {"chances": value} if isinstance(value, list) else value
+
+
+class SimulatorSpec(Spec):
+    patients: Annotated[int, Field(ge=1, le=100_000)]
+    label: str
+    likeness: Annotated[float, Field(ge=0, le=1)]
+    signs: dict[str, Annotated[SignSpec, BeforeValidator(_sign)]]
 
 
 class DataSpec(Spec):
     description: str
     reader: Literal["table", "nhanes"] = "table"
     simulated: bool = False
+    simulator: SimulatorSpec | None = None
+    header: bool = True
     sheet: str = ""
     patient: str = "id"
     time: str = ""

@@ -1,13 +1,13 @@
 """A trained task, and what its report and the terminal say of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from epicrisis.wording import counted, listing
 from epicrisis_training.evaluation.page import left_out_in_words, page, verdict
 from epicrisis_training.evaluation.results import Evaluation
 from epicrisis_training.fitting import EVERYONE, Fitted
-from epicrisis_training.learning import Settings
+from epicrisis_training.learning import Settings, loss_name
 from epicrisis_training.task import Task
 
 
@@ -48,7 +48,9 @@ class Trained:
 
 def settings_in_words(settings: Settings) -> str:
     def value(setting: object) -> str:
-        return "-".join(map(str, setting)) if isinstance(setting, tuple) else f"{setting:g}"
+        if isinstance(setting, tuple):
+            return "-".join(map(str, setting))
+        return setting if isinstance(setting, str) else f"{setting:g}"
 
     return ", ".join(f"{name} {value(setting)}" for name, setting in settings.items())
 
@@ -57,7 +59,7 @@ def circularity(task: Task) -> str:
     return f"It is circular: {task.spec.circular}" if task.spec.circular else ""
 
 
-def report(trained: Trained, data: str) -> str:
+def report(trained: Trained, data: str, remarks: Sequence[str] = (), png: bytes = b"") -> str:
     task = trained.task
     method = [
         f"data: {data}",
@@ -65,24 +67,23 @@ def report(trained: Trained, data: str) -> str:
         f"split: {trained.method}, with seed {task.seed}",
         f"what is shipped learnt from {counted(len(trained.fitted.training), 'row')}",
         *trained.remarks,
+        *remarks,
     ]
     sections = {"Method": method, "Models": list(_models(trained.fitted)), "Notes": task.spec.notes}
-    return page(task.spec.title, [trained.headline, circularity(task)], trained.evaluation, sections)
+    return page(task.spec.title, [trained.headline, circularity(task)], trained.evaluation, sections, png)
 
 
 def _models(fitted: Fitted) -> Iterator[str]:
-    loss = "mean absolute error" if fitted.task.kind == "number" else "log loss"
     weights = fitted.weights.tolist() if len(fitted.models) > 1 else []
     for index, tuned in enumerate(fitted.tuned):
         weight = f", with weight {weights[index]:g}" if index < len(weights) else ""
-        text = (
-            f"{tuned.learner.title}{weight}: {settings_in_words({**tuned.learner.choice.defaults, **tuned.settings})}"
-        )
+        chosen = settings_in_words({**tuned.learner.choice.defaults, **tuned.settings})
+        text = f"{tuned.learner.title}{weight}: {chosen or 'no settings'}"
         for name in (name for name, values in tuned.learner.settings.items() if len(values) > 1):
             best = {
                 value: min(found for settings, found in tuned.sweep if settings[name] == value)
                 for value in tuned.learner.settings[name]
             }
             told = "; ".join(f"{settings_in_words({name: value})}: {found:.4f}" for value, found in best.items())
-            text += f". Out-of-fold {loss} by {told}"
+            text += f". Out-of-fold {loss_name(fitted.task, tuned.learner)} by {told}"
         yield text

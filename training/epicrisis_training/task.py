@@ -47,6 +47,15 @@ class Task:
     def learners(self) -> tuple[Learner, ...]:
         return self.models + self.compared
 
+    @property
+    def is_space(self) -> bool:
+        return self.models[0].choice.fuzzy
+
+    @property
+    def losses(self) -> list[float]:
+        """Of mistaking a patient of each class."""
+        return [(self.spec.losses or {}).get(name, 1.0) for name in self.label.type.choices]
+
     def clamps(self, feature: str, side: str) -> bool:
         clamp = self.spec.clamp or {}
         return isinstance(clamp, str) or clamp.get(feature) in (side, "both")

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -10,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from epicrisis.language.pack import Pack
 from epicrisis.records.cells import key_of
 from epicrisis.records.columns import Columns
-from epicrisis.records.files import FileError
+from epicrisis.records.files import FileError, opened
 from epicrisis.records.tables import SUFFIXES, Table, open_table
 from epicrisis.wording import listing, suggestion
 from epicrisis_training.datasets.rows import Row
@@ -21,10 +22,17 @@ _WORKBOOKS = (".xlsx", ".xls")
 
 
 def read_rows(
-    path: Path, pack: Pack, *, patient: str, extra: str = "", sheet: str = "", renamed: Mapping[str, str] | None = None
+    path: Path,
+    pack: Pack,
+    *,
+    patient: str,
+    extra: str = "",
+    sheet: str = "",
+    renamed: Mapping[str, str] | None = None,
+    header: bool = True,
 ) -> list[Row]:
     """`patient` is the column that tells patients apart, or EACH_ROW."""
-    with _opened(path, sheet) as table:
+    with _opened(path, sheet) if header else _bare(path, list(pack.inputs)) as table:
         for heading in filter(None, [extra, *(renamed or {}).values()]):
             _require(table, heading)
         if patient != EACH_ROW:
@@ -54,6 +62,15 @@ def _opened(path: Path, sheet: str) -> Iterator[Table]:
         yield Table(path, enumerate(([_text(cell) for cell in row] for row in _sheet(path, sheet)), start=1))
     else:
         raise FileError(f"{path} is not a table; its name must end in {listing(SUFFIXES + _WORKBOOKS, 'or')}")
+
+
+@contextmanager
+def _bare(path: Path, headings: list[str]) -> Iterator[Table]:
+    """As public data sets often come: no header, commas or spaces between values, and `?` for a missing one."""
+    with opened(path) as file:
+        split = (line.split("," if "," in line else None) for line in file)
+        cells = (["" if cell.strip() == "?" else cell for cell in line] for line in split)
+        yield Table(path, enumerate(chain([headings], cells)))
 
 
 def _sheet(path: Path, name: str) -> list[list[object]]:

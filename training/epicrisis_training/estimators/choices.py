@@ -4,12 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sklearn.compose import ColumnTransformer
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
 
 from epicrisis_training.estimators.networks import NetworkClassifier, NetworkRegressor
 from epicrisis_training.estimators.probit import Probit
 from epicrisis_training.estimators.radial import RadialBasisClassifier
 from epicrisis_training.estimators.svm import svm_classifier, svm_regressor
+from epicrisis_training.spaces.estimator import ClassificationSpace
 
 Factory = Callable[..., Any]
 
@@ -21,6 +25,7 @@ class Choice:
     classifier: Factory | None
     regressor: Factory | None
     binary_only: bool = False
+    fuzzy: bool = False  # it is written as pack YAML, not exported to ONNX
     simple: bool = False  # a baseline that anything cleverer has to beat
 
 
@@ -36,6 +41,12 @@ def _linear(penalty: float, random_state: int) -> Any:
     return Ridge(alpha=penalty)
 
 
+def _discriminant(random_state: int) -> Any:
+    """Fisher's two best axes, and the linear boundaries in that plane."""
+    plane = ColumnTransformer([("first_two", "passthrough", slice(0, 2))])
+    return make_pipeline(LinearDiscriminantAnalysis(), plane, LinearDiscriminantAnalysis())
+
+
 _NETWORK = {"hidden": 16, "penalty": 1.0, "epochs": 200}
 
 ESTIMATORS = {
@@ -47,5 +58,15 @@ ESTIMATORS = {
     "svm": Choice("SVM", {"cost": 1.0, "gamma": 0.1, "epsilon": 0.1}, svm_classifier, svm_regressor),
     "logit": Choice("logistic regression", {"penalty": 1.0}, _logit, None, simple=True),
     "probit": Choice("probit regression", {"penalty": 1.0}, _probit, None, binary_only=True, simple=True),
+    "space": Choice(
+        "classification space",
+        {"maps": "linear", "shapes": "polygons", "penalty": 1.0},
+        ClassificationSpace,
+        None,
+        fuzzy=True,
+    ),
     "linear": Choice("linear regression", {"penalty": 1.0}, None, _linear, simple=True),
 }
+
+# The baseline of every space. A recipe cannot name it, as it is not exported.
+DISCRIMINANT = Choice("linear discriminant analysis in two dimensions", {}, _discriminant, None, simple=True)

@@ -64,9 +64,7 @@ def evaluate_finding(request: Request, out: Path) -> list[str]:
     predictions.append(_guess(truth))
     evaluation = evaluate(truth, predictions, _SEED)
     baselines = [each.title for each in predictions[1:]]
-    opening = [
-        f"{evaluation.performance(predictions[0].title, who='patient')} {verdict(evaluation, baselines)}".strip()
-    ]
+    opening = [f"{evaluation.performance(predictions[0].title)} {verdict(evaluation, baselines)}".strip()]
     opening += [sentence(left_out_in_words(left_out))] if left_out else []
     method = [
         f"data: {request.table.name}, with the truth in `{request.label}`; no model may have been trained on it",

@@ -11,6 +11,7 @@ from epicrisis_training.cohort import Texts
 from epicrisis_training.task import Kind
 
 YES_OR_NO = ("no", "yes")
+NO_CLASS = -1  # every fuzzy degree is zero; it counts as a wrong answer
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def confusion(truth: Truth, prediction: Prediction) -> list[list[int]]:
     if truth.calls is None or prediction.calls is None:
         return []
     counts = np.zeros((len(truth.classes),) * 2, dtype=int)
-    np.add.at(counts, (truth.calls, prediction.calls), 1)
+    called = prediction.calls != NO_CLASS
+    np.add.at(counts, (truth.calls[called], prediction.calls[called]), 1)
     table: list[list[int]] = counts.tolist()
     return table

@@ -1,5 +1,6 @@
 """The one-page report: a single HTML file that needs nothing else."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
@@ -48,8 +49,12 @@ def left_out_in_words(left_out: Mapping[str, int]) -> str:
     return f"left out: {listing(told)}" if told else ""
 
 
-def page(title: str, opening: Sequence[str], evaluation: Evaluation, sections: Mapping[str, Sequence[str]]) -> str:
+def page(
+    title: str, opening: Sequence[str], evaluation: Evaluation, sections: Mapping[str, Sequence[str]], png: bytes = b""
+) -> str:
     body = [f"<h1>{escape(capitalised(title))}</h1>", *(f"<p>{escape(text)}</p>" for text in opening if text)]
+    if png:
+        body.append(f'<img alt="The patients in the plane" src="data:image/png;base64,{b64encode(png).decode()}">')
     body += [figure(evaluation), _table(evaluation)]
     for heading, lines in sections.items():
         items = "".join(f"<li>{escape(sentence(line))}</li>" for line in lines)

@@ -19,10 +19,8 @@ from epicrisis_training.evaluation.results import Evaluation
 _BINS = 10
 _GUIDE = "0.6"
 # Okabe and Ito's colours, and a dash for each, so that no line is told apart by colour alone.
-_LINES = cycler(
-    color=["#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"],
-    linestyle=["-", "--", "-.", ":", "--", "-."],
-)
+COLOURS = ["#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"]
+_LINES = cycler(color=COLOURS, linestyle=["-", "--", "-.", ":", "--", "-."])
 
 
 class Curve(NamedTuple):
@@ -131,7 +129,7 @@ def _confusion(axes: Axes, counts: list[list[int]], classes: tuple[str, ...]) ->
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.6)
     axes.invert_yaxis()
     centres, names = np.arange(len(classes)) + 0.5, [shown(name).replace(" ", "\n", 1) for name in classes]
-    axes.set_xticks(centres, names, rotation=45 if len(classes) > 3 else 0)
+    axes.set_xticks(centres, names, rotation=90 if len(classes) > 4 else 45 if len(classes) > 3 else 0)
     axes.set_yticks(centres, names)
     for (row, column), count in np.ndenumerate(counts):
         axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center")

@@ -44,12 +44,13 @@ class Evaluation:
     predictions: Sequence[Prediction]  # the one being judged comes first
     overall: Result
     groups: dict[str, Result]
+    who: str  # such as "unseen patient"
 
-    def performance(self, title: str, subject: str = "its", who: str = "unseen patient") -> str:
+    def performance(self, title: str, subject: str = "its") -> str:
         """One sentence, for a card and the reasons that quote it."""
         result = self.overall
         measures = result.scores[title].measures
-        tested = counted(result.patients, who)
+        tested = counted(result.patients, self.who)
         tested = tested if result.rows == result.patients else f"{result.rows:,} rows of {tested}"
         parts = []
         if "auc" in measures:
@@ -61,7 +62,7 @@ class Evaluation:
         return f"On {tested} {subject} {f' and {subject} '.join(parts)}." if parts else ""
 
 
-def evaluate(truth: Truth, predictions: Sequence[Prediction], seed: int) -> Evaluation:
+def evaluate(truth: Truth, predictions: Sequence[Prediction], seed: int, who: str = "patient") -> Evaluation:
     names = np.unique(truth.groups).tolist()
     groups = {name: np.flatnonzero(truth.groups == name) for name in names} if len(names) > 1 else {}
     return Evaluation(
@@ -69,6 +70,7 @@ def evaluate(truth: Truth, predictions: Sequence[Prediction], seed: int) -> Eval
         predictions,
         _result(truth, predictions, np.arange(len(truth.values)), seed),
         {name: _result(truth, predictions, rows, seed) for name, rows in groups.items()},
+        who,
     )
 
 

@@ -9,7 +9,9 @@ from epicrisis_training.errors import TrainingError
 from epicrisis_training.evaluation.page import REPORT_FILE
 from epicrisis_training.export.cards import Files
 
-_OURS = {CARD_FILE, MODEL_FILE, REPORT_FILE}
+SPACE_FILE, PICTURE_FILE, RANKING_FILE = "space.yaml", "plane.png", "ranking.csv"
+
+_OURS = {CARD_FILE, MODEL_FILE, REPORT_FILE, SPACE_FILE, PICTURE_FILE, RANKING_FILE}
 
 
 def check_destination(out: Path, names: Iterable[str]) -> None:

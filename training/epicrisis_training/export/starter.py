@@ -1,13 +1,11 @@
 """The pack that serves the models of a recipe which names no pack of its own."""
 
-import io
-
-from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from epicrisis.language.kinds.base import answer
 from epicrisis.language.source import Node
 from epicrisis_training.export.trained import model_names
+from epicrisis_training.export.yaml_text import flow, yaml_text
 from epicrisis_training.leaks import rests_on
 from epicrisis_training.recipe import Recipe
 from epicrisis_training.recipe_spec import DataSpec
@@ -23,11 +21,9 @@ def starter_pack(recipe: Recipe) -> str:
         for key in ("inputs", "findings")
     )
     header = {key: _plain(written[key]) for key in ("format", "title", "use", "do_not_use") if key in written}
-    findings = {name: finding for task in recipe.tasks for name, finding in _findings(task, recipe.spec.data).items()}
-    yaml, text = YAML(), io.StringIO()
-    yaml.width, yaml.default_flow_style = 120, None
-    yaml.dump({**header, "inputs": inputs, "findings": findings | formulas}, text)
-    return text.getvalue()
+    modelled = [task for task in recipe.tasks if not task.is_space]  # a space has a file of its own
+    findings = {name: each for task in modelled for name, each in _findings(task, recipe.spec.data).items()} | formulas
+    return yaml_text(header | {key: part for key, part in (("inputs", inputs), ("findings", findings)) if part})
 
 
 def _findings(task: Task, data: DataSpec) -> dict[str, object]:
@@ -37,12 +33,12 @@ def _findings(task: Task, data: DataSpec) -> dict[str, object]:
     if first.cascade:
         classes = list(map(DoubleQuotedScalarString, first.cascade))
         labels = [f"the {each.replace('_', ' ')} model" for each in first.cascade[:-1]]
-        stages = [{"ask": name, "then": each} for name, each in zip(names, classes, strict=False)]
+        stages = [flow({"ask": name, "then": each}) for name, each in zip(names, classes, strict=False)]
         combined = {"label": title, "evidence": data.evidence, "source": data.description}
         combined |= {"cascade": stages, "otherwise": classes[-1]}
     elif len(names) > 1:
         labels = [f"the {learner.title}" for learner in task.models]
-        combined = {"label": title, "ensemble": names, "weights": task.name}
+        combined = {"label": title, "ensemble": flow(names), "weights": task.name}
     else:
         return {task.name: {"label": title, "model": names[0]}}
     members = {
@@ -55,7 +51,8 @@ def _plain(node: Node) -> object:
     if node.entries:
         return {key: _plain(each) for key, each in node.entries.items()}
     if node.items:
-        return [_plain(each) for each in node.items]
+        items = [_plain(each) for each in node.items]
+        return items if node.items[0].entries else flow(items)
     value = answer(node)
     if isinstance(value, float):
         # A numeral that Python would write another way, such as 01, may be a choice.

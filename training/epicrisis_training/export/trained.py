@@ -15,12 +15,15 @@ from epicrisis_training.export.graphs import to_onnx, verify
 from epicrisis_training.fitting import ENSEMBLE
 from epicrisis_training.learning import Tuned
 from epicrisis_training.recipe_spec import DataSpec
+from epicrisis_training.spaces.writing import axis_names
 from epicrisis_training.summary import Trained, circularity, report, settings_in_words
 from epicrisis_training.task import Learner, Task
 
 
 def model_names(task: Task, learner: Learner) -> list[str]:
-    """A cascade is served as one model for each stage."""
+    """A cascade is served as one model for each stage, and a space as a formula for each axis."""
+    if learner.choice.fuzzy:
+        return axis_names(task)
     return [f"{task.name}_{suffix}" for suffix in learner.cascade[:-1] or [learner.name]]
 
 
