@@ -77,3 +77,9 @@ def test_links_lead_somewhere(page):
         path = page.parent / target if target else page
         assert path.exists()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text(encoding="utf-8").lower()
+
+
+def test_the_example_space_answers(pack):
+    (example,) = blocks("docs/spaces.md", "yaml")
+    decider = pack.write(example).load()
+    assert [decider.decide({"a": a, "b": a}).findings["state"].value for a in (0, 3)] == ["well", "ill"]
