@@ -3,6 +3,8 @@
 import json
 import math
 
+from tests.waves import wave
+
 NUMBERS = ["x0", "x1", "x2", "x3"]
 FLAGS = ["b0", "b1", "b2"]
 WORDS = ["low", "middle", "high"]
@@ -125,9 +127,14 @@ TELLING = {
     "_bmd": [0.5, 0.7, 1.0],
     "fractures": [0, 0, 1, 2],
     "frax": [1, 3, 25],
+    "gestational": [18, 22, 30, 36],
+    "sample_rate": [50],
+    "pulsatility": [0.9, 1.6],
+    "months": [1, 12],
     "cough": [0, 2, 3],
     "leukocytes": [5, 30, 60],
 }
+TRACES = [[20] * 200, *(wave(end=end, rate=50, seconds=3).tolist() for end in (15, 0, -8))]
 
 
 def any_value(name, accepts, random):
@@ -135,6 +142,10 @@ def any_value(name, accepts, random):
         return random.random() < 0.5
     if accepts.kind == "choice":
         return random.choice(accepts.choices)
+    if name == "velocity":
+        return random.choice(TRACES)
+    if accepts.kind == "series":
+        return [random.randint(310, 350) / 10 for _ in range(accepts.min_length)]
     for part, values in TELLING.items():
         if name.startswith(part) or name.endswith(part):
             return random.choice(values)

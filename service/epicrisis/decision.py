@@ -22,7 +22,7 @@ class Finding(NamedTuple):
 
     name: str
     status: Status
-    value: float | bool | str | None
+    value: float | bool | str | tuple[float, ...] | None
     because: str
     uses: tuple[str, ...]
     missing: tuple[str, ...]

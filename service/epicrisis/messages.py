@@ -61,7 +61,7 @@ def _read_value(message: Value) -> Any:
         case None | "null_value":
             return None
         case "list_value":
-            return [_read_value(each) for each in message.list_value.values]
+            return tuple(_read_value(each) for each in message.list_value.values)
         case "struct_value":
             return {}
     return getattr(message, kind)

@@ -43,15 +43,17 @@ def _percentage(percent: float, against: Sequence[float]) -> str:
     return f"{number(percent, against)}%"
 
 
-@lru_cache(maxsize=256, typed=True)  # a decision's reasons repeat the same few values
 def shown(value: object, unit: str = "") -> str:
+    return f"{len(value):,} values" if isinstance(value, tuple) else _shown_alone(value, unit)
+
+
+@lru_cache(maxsize=256, typed=True)  # a decision's reasons repeat the same few values
+def _shown_alone(value: object, unit: str) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
         case float() | int():
             return quantity(value, unit)
-        case tuple():
-            return f"{len(value)} values"
     return str(value).replace("_", " ")
 
 

@@ -3,9 +3,11 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from statistics import fmean
+from statistics import NormalDist, fmean
 from typing import Any
 
+from epicrisis.engine.pulse import UndefinedError
+from epicrisis.engine.series import SERIES_FUNCTIONS
 from epicrisis.precision import DECIMALS, NOISE
 
 
@@ -51,12 +53,16 @@ STRICT: dict[str, Callable[..., Any]] = {
     "exp": math.exp,
     "sqrt": _square_root,
     "ln": math.log,
+    "normal_cdf": NormalDist().cdf,
+    **SERIES_FUNCTIONS,
 }
 
 
 def why_undefined(operator_name: str, error: Exception) -> str:
+    if isinstance(error, UndefinedError):
+        return str(error)
     if isinstance(error, ZeroDivisionError):
         return "the calculation divides by zero"
-    if isinstance(error, OverflowError):
+    if isinstance(error, OverflowError | FloatingPointError):
         return "the calculation gives a number too large to hold"
     return f"the calculation takes `{operator_name}` of a number for which it is undefined"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from epicrisis.engine.evaluate import evaluator
-from epicrisis.engine.explain import grounds, joined
+from epicrisis.engine.explain import grounds, joined, passed_on
 from epicrisis.engine.kinds import STEPS
 from epicrisis.engine.memory import Facts, Memory, Step, settled
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome
@@ -35,6 +35,8 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
     when = assumption.when or _ALWAYS
     holds, assumed, bit, done = evaluator(when), evaluator(assumption.value), plan.bits[name], (settled(name),)
 
+    origin = passed_on(assumption.value)
+
     def fire(memory: Memory) -> Facts:
         if memory[name].status is DECIDED:
             return done
@@ -44,6 +46,10 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
         if condition.value and stand_in.status is DECIDED:
             memory.assumed |= bit
             memory[name] = Outcome(DECIDED, stand_in.value, missing)
+            if (source := origin(memory)) in memory.reasons:
+                memory.reasons[name] = memory.reasons[source]
+        elif condition.value and stand_in.status is NOT_APPLICABLE:
+            memory[name] = stand_in.also_missing(missing)
         else:
             memory[name] = Outcome(UNKNOWN, None, missing, blocking=bit | stand_in.blocking)
         return done

@@ -39,8 +39,9 @@ def _switched(count: int) -> NDArray[np.bool_]:
 
 
 def drivers_of(model: Model, row: Sequence[float], column: int, phrases: Mapping[str, str]) -> Drivers:
-    switched = _switched(len(row))
-    rows = np.where(switched, row, [feature.typical for feature in model.card.inputs])
+    features = model.card.inputs
+    switched, lengths = _switched(len(features)), [feature.length for feature in features]
+    rows = np.where(switched.repeat(lengths, axis=2), row, np.repeat([each.typical for each in features], lengths))
     scores = model.run(rows.reshape(-1, len(row)))[:, column].reshape(len(switched), -1)
     shares = np.einsum("os,osi->i", np.diff(scores, axis=1), np.diff(switched, axis=1)) / len(switched)
     return Drivers(float(scores[0, 0]), dict(zip(phrases, shares.tolist(), strict=True)), phrases)

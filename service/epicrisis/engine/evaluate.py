@@ -7,6 +7,7 @@ from operator import itemgetter
 from epicrisis.engine.arithmetic import STRICT, why_undefined
 from epicrisis.engine.memory import Memory
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, blocked_by, firmest, missing_of
+from epicrisis.engine.series import SERIES_FUNCTIONS, elementwise
 from epicrisis.language.expressions import Constant, Expression, Name
 
 Evaluator = Callable[[Memory], Outcome]
@@ -33,12 +34,13 @@ def evaluator(expression: Expression) -> Evaluator:
         case "lowest_known" | "highest_known":
             sites = [operand.at if isinstance(operand, Name) else "" for operand in expression.operands]
             return _extreme_known(operands, sites, sign=1 if expression.operator == "lowest_known" else -1)
-    return _strict(expression.operator, operands)
+    function = STRICT[expression.operator]
+    if expression.type.kind == "series" and expression.operator not in SERIES_FUNCTIONS:
+        function = elementwise(function)
+    return _strict(expression.operator, function, operands)
 
 
-def _strict(operator: str, operands: Sequence[Evaluator]) -> Evaluator:
-    function = STRICT[operator]
-
+def _strict(operator: str, function: Callable[..., object], operands: Sequence[Evaluator]) -> Evaluator:
     def evaluate(memory: Memory) -> Outcome:
         outcomes = [operand(memory) for operand in operands]
         values = [outcome.value for outcome in outcomes]
@@ -60,10 +62,10 @@ def _strict(operator: str, operands: Sequence[Evaluator]) -> Evaluator:
     return evaluate_pair
 
 
-def _applied(operator: str, function: Callable[..., float], missing: int, *values: object) -> Outcome:
+def _applied(operator: str, function: Callable[..., object], missing: int, *values: object) -> Outcome:
     try:
         value = function(*values)
-        if not isfinite(value):
+        if isinstance(value, float) and not isfinite(value):
             raise OverflowError
     except (ArithmeticError, ValueError) as error:
         return Outcome(NOT_APPLICABLE, None, missing, why_undefined(operator, error))

@@ -37,6 +37,18 @@ _SPOKEN = {
     "highest_known": "the highest of",
     "mean": "the mean of",
 }
+_PHRASES = {
+    "normal_cdf": "the share of a normal distribution below {}",
+    "length": "the length of {}",
+    "where_highest": "the place of the highest of {}",
+    "where_lowest": "the place of the lowest of {}",
+    "pulse_beats": "the whole, clean beats in {}",
+    "pulse_rate": "the beats a minute in {}",
+    "pulse_peak": "the peak of the typical beat in {}",
+    "pulse_end": "the end of the typical beat in {}",
+    "pulse_mean": "the mean of the typical beat in {}",
+    "pulse_window": "{0} from its first clean beat, at {2} Hz",
+}
 
 
 def joined(clauses: Sequence[str]) -> str:
@@ -177,7 +189,9 @@ def _comparison(operator: str, left: Expression, right: Expression) -> Grounds:
         value, boundary = evaluate_left(memory).value, evaluate_right(memory).value
         clauses: list[str] = []
         side = sides[compare(value, boundary) + 1]
-        told = f"{subject(memory, (boundary,), clauses)}, is {side} {fixed or other(memory, (value,), clauses)}"
+        # When both are printed short, each must stay on its own side of the middle.
+        apart = (boundary if fixed or not compare(value, boundary) else (value + boundary) / 2,)
+        told = f"{subject(memory, apart, clauses)}, is {side} {fixed or other(memory, apart, clauses)}"
         return [told, *clauses]
 
     return explain
@@ -208,6 +222,13 @@ def working(expression: Expression, precedence: int = 0) -> Working:
         return _tally(expression)
     if operator in _SPOKEN:
         return _summary(expression, precedence)
+    if operator == "at":
+        whole = working(operands[0], _NEGATION)
+        places = listing(each.text for each in operands[1:] if isinstance(each, Constant))
+        return lambda memory, clauses: f"{whole(memory, clauses)} at {places}"
+    if operator in _PHRASES:
+        parts = [working(operand) for operand in operands]
+        return lambda memory, clauses: _PHRASES[operator].format(*(part(memory, clauses) for part in parts))
     inner = working(operands[0], _NEGATION if operator == "negate" else 0)
     template = ("(−{})" if precedence > 1 else "−{}") if operator == "negate" else f"{operator}({{}})"
     return lambda memory, clauses: template.format(inner(memory, clauses))

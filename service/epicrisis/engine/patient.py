@@ -10,6 +10,7 @@ from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.memory import Memory
 from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome
 from epicrisis.engine.plan import Plan
+from epicrisis.engine.series import Series
 from epicrisis.language.expressions import names_in
 from epicrisis.language.types import Type, Value
 from epicrisis.language.units import conversion
@@ -87,7 +88,7 @@ def _value(given: object, accepts: Type) -> Value:
     return _series(given, accepts) if accepts.kind == "series" else _number(given, accepts)
 
 
-def _series(given: object, accepts: Type) -> tuple[float, ...]:
+def _series(given: object, accepts: Type) -> Series:
     if not isinstance(given, list | tuple):
         raise BadValueError(f"{_quoted(given)} is not a list of numbers")
     if not accepts.min_length <= len(given) <= accepts.max_length:
@@ -99,7 +100,7 @@ def _series(given: object, accepts: Type) -> tuple[float, ...]:
             values.append(_number(each, accepts))
     except BadValueError as error:
         raise BadValueError(f"at position {len(values) + 1}, {error}") from None
-    return tuple(values)
+    return Series(values)
 
 
 def _number(given: object, accepts: Type) -> float:

@@ -1,5 +1,6 @@
 """Reads the decision out of the working memory, once nothing is left to fire."""
 
+import re
 import uuid
 from collections import Counter
 from functools import lru_cache
@@ -9,7 +10,8 @@ from epicrisis.decision import Assumption, Decision, Question, Status
 from epicrisis.engine.memory import NO_DEGREES, NO_REASON, Memory, Reason
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
-from epicrisis.language.types import Scalar
+from epicrisis.language.pack import QUOTED_NAME
+from epicrisis.language.types import Scalar, Value
 from epicrisis.wording import listing, shown
 
 _REPORTED_DECIMALS = 12  # drops the noise of -2.4999999999999996, and nothing that a comparison could see
@@ -20,6 +22,12 @@ _NOT_RUN = {
     Status.WITHHELD: "It rests on simulated data, so it is withheld outside research use.",
     Status.NOT_NEEDED: "No cascade reached it, so it was not run.",
 }
+
+
+def _reported(value: Value | None) -> Value | None:
+    if isinstance(value, tuple):
+        return tuple(round(each, _REPORTED_DECIMALS) + 0.0 for each in value)
+    return round(value, _REPORTED_DECIMALS) + 0.0 if isinstance(value, float) else value
 
 
 class Reporter:
@@ -74,11 +82,13 @@ class Reporter:
         for name, note, uses, evidence, presentation in self._fixed:
             outcome, reason = memory[name], memory.reasons.get(name, NO_REASON)
             status, value = outcome.status, outcome.value
-            closing = note if status is DECIDED else self._why_undecided(name, outcome, reason)
+            closing = (
+                note and self._filled(note, memory) if status is DECIDED else self._why_undecided(name, outcome, reason)
+            )
             findings[name] = decision.Finding(
                 name,
                 status,
-                round(value, _REPORTED_DECIMALS) + 0.0 if isinstance(value, float) else value,
+                _reported(value),
                 f"{reason.text} {closing}" if reason.text and closing else reason.text or closing,
                 uses,
                 self._inputs_in(outcome.missing),
@@ -90,6 +100,15 @@ class Reporter:
                 reason.drivers.contributions if reason.drivers else NO_DEGREES,
             )
         return findings
+
+    def _filled(self, note: str, memory: Memory) -> str:
+        def quoted(match: re.Match[str]) -> str:
+            outcome = memory[match[1]]
+            return shown(
+                outcome.status if outcome.value is None else outcome.value, self._pack[match[1]].subject.type.unit
+            )
+
+        return QUOTED_NAME.sub(quoted, note)
 
     def _why_undecided(self, name: str, outcome: Outcome, reason: Reason) -> str:
         if outcome.status is UNKNOWN:

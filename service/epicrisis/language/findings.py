@@ -6,7 +6,7 @@ from epicrisis.evidence import Evidence
 from epicrisis.language.kinds import KINDS
 from epicrisis.language.kinds.base import Checked, FindingSpec
 from epicrisis.language.kinds.model import ModelCall
-from epicrisis.language.pack import Body, Finding
+from epicrisis.language.pack import QUOTED_NAME, Body, Finding
 from epicrisis.language.problems import Code
 from epicrisis.language.schema import parse
 from epicrisis.language.scope import Scope
@@ -24,6 +24,8 @@ def check_finding(node: Node, scope: Scope) -> Finding[Body] | None:
     checked = spec.check(node, scope)
     if checked is None:
         return None
+    for quoted in QUOTED_NAME.findall(spec.note):
+        scope.name(quoted, node["note"].span.narrowed_to(quoted))
     used = [each for name in scope.uses if isinstance(each := scope.checked.get(name), Finding)]
     models = [scope.owner] if isinstance(checked.body, ModelCall) else [each.model_behind for each in used]
     model_behind = next(filter(None, models), "")

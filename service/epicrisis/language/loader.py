@@ -121,15 +121,15 @@ class _Checker:
             check = check_input if name in self._input_names else check_finding
             definition = check(self._nodes[name], scope)
             unchecked = [used for used in scope.uses if used not in self._checked]
-            if unchecked and name not in waiting:
-                waiting[name] = None
-                stack += [used for used in unchecked if used not in waiting]
+            waiting[name] = None
+            if unvisited := [used for used in unchecked if used not in waiting]:
+                stack += unvisited
                 continue
             for used in unchecked:
                 path = list(waiting)
                 note = " uses ".join(f"`{each}`" for each in [name, *path[path.index(used) :]])
                 scope.report(Code.CYCLE, f"`{name}` depends on itself", scope.uses[used], note=note)
-            waiting.pop(name, None)
+            del waiting[name]
             self._checked[name] = definition
             self._problems += scope.problems
 

@@ -1,5 +1,6 @@
 """A checked pack: every name resolves, every type fits, and nothing depends on itself."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Protocol, TypeVar
@@ -7,6 +8,8 @@ from typing import ClassVar, Generic, Protocol, TypeVar
 from epicrisis.evidence import Evidence
 from epicrisis.language.expressions import Expression, Name
 from epicrisis.language.types import Type
+
+QUOTED_NAME = re.compile(r"\{(\w+)\}")  # in a note, it stands for that name's value
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,10 @@ class _Parser:
             case ast.Compare(left, tests, others) if all(type(test) in _SYMBOLS for test in tests):
                 pairs = zip(tests, pairwise(map(self._convert, [left, *others])), strict=True)
                 return self._join("and", [self._typed(_SYMBOLS[type(test)], pair, node) for test, pair in pairs], node)
+            case ast.Subscript(series, ast.Constant() as position):
+                return self._apply("at", [series, position], node)
+            case ast.Subscript(series, ast.Tuple(positions)) if {type(each) for each in positions} == {ast.Constant}:
+                return self._apply("at", [series, *positions], node)
             case ast.Call(ast.Name(function), arguments, []):
                 return self._call(function, arguments, node)
         return self._unreadable(self._source(node))

@@ -35,6 +35,16 @@ class Type:
     def numeric(self) -> bool:
         return self.kind in ("number", "integer")
 
+    @property
+    def measured(self) -> bool:
+        """It has a range, as a condition and a choice do not."""
+        return self.numeric or self.kind == "series"
+
+    @property
+    def width(self) -> int:
+        """How many numbers it is to a model."""
+        return self.max_length or 1
+
     def __str__(self) -> str:
         return _DESCRIPTIONS[self.kind]
 
@@ -74,8 +84,6 @@ def union(types: Sequence[Type]) -> Type:
     """The type of a value that may be any one of these."""
     first = types[0]
     for other in types:
-        if other.kind == "series":
-            raise MismatchError(Code.TYPE_CLASH, "a series cannot be used here", "take its `mean`, `min` or `max`")
         if other.kind != first.kind and not (other.numeric and first.numeric):
             raise MismatchError(Code.TYPE_CLASH, f"this mixes {first} with {other}")
     return Type(
@@ -84,4 +92,6 @@ def union(types: Sequence[Type]) -> Type:
         min(each.low for each in types),
         max(each.high for each in types),
         tuple(dict.fromkeys(choice for each in types for choice in each.choices)),
+        min(each.min_length for each in types),
+        max(each.max_length for each in types),
     )

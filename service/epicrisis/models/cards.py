@@ -23,10 +23,11 @@ class Stored(BaseModel):
 
 
 class Feature(Stored):
-    """One column of the model's input. True and false are 1 and 0; a choice is its number in `codes`."""
+    """A column of the model's input, or `length` for a series. True is 1; a choice is its number in `codes`."""
 
     name: str
-    type: Literal["number", "boolean", "choice"]
+    type: Literal["number", "boolean", "choice", "series"]
+    length: Annotated[int, Field(ge=1)] = 1
     unit: str = ""
     codes: dict[str, float] | None = None
     range: tuple[float, float]

@@ -70,8 +70,8 @@ class Model(Session):
         super().__init__(name, graph, card.output)
         self.card = card
         for sample in card.samples:
-            if len(sample.inputs) != len(card.inputs):
-                raise ModelError(f"a sample in the card of `{name}` does not have one number for each input")
+            if len(sample.inputs) != sum(feature.length for feature in card.inputs):
+                raise ModelError(f"a sample in the card of `{name}` does not have one number for each column")
             (found,) = self.run([sample.inputs])
             if len(found) != len(sample.outputs) or not np.allclose(found, sample.outputs, TOLERANCE, TOLERANCE):
                 raise ModelError(f"the model `{name}` gives {found.tolist()} where its card has {list(sample.outputs)}")

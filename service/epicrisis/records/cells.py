@@ -27,4 +27,15 @@ def from_text(text: str, accepts: Type, decimal_comma: bool = False) -> object:
         return None
     if accepts.kind == "boolean":
         return _BOOLEANS.get(text.lower(), text)
+    if accepts.kind == "series":
+        return [_with_point(each, decimal_comma) for each in _items(text.removeprefix("[").removesuffix("]").strip())]
+    return _with_point(text, decimal_comma)
+
+
+def _items(text: str) -> list[str]:
+    """Where spaces or semicolons part the numbers, a comma is a decimal mark and parts nothing."""
+    return re.split(r"\s*;\s*|\s+" if re.search(r";|\d\s+[^\s,]", text) else r"\s*,\s*", text)
+
+
+def _with_point(text: str, decimal_comma: bool) -> str:
     return _DECIMAL_COMMA.sub(r"\1.", text) if decimal_comma else text

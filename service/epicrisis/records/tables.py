@@ -14,6 +14,7 @@ from epicrisis.wording import counted
 SUFFIXES = (".csv", ".tsv")
 
 _DELIMITERS = ",;\t"
+_LONGEST_CELL = 4_000_000  # a cell may hold a whole series
 
 Line = tuple[int, list[str]]
 
@@ -64,6 +65,7 @@ def open_table(path: Path) -> Iterator[Table]:
 
 
 def _split(text: Iterable[str], delimiter: str, path: Path) -> Iterator[Line]:
+    csv.field_size_limit(_LONGEST_CELL)
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for cells in reader:

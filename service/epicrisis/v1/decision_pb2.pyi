@@ -497,7 +497,7 @@ class Finding(_message.Message):
     """It is a step of the explanation that a summary can leave out."""
     @_builtins.property
     def value(self) -> _struct_pb2.Value:
-        """A number, a boolean or a string. Set only when decided. Probabilities run from 0 to 1."""
+        """A number, a boolean, a string or a list of numbers. Set only when decided. Probabilities run from 0 to 1."""
 
     @_builtins.property
     def uses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

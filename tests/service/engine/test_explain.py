@@ -17,6 +17,12 @@ from tests.support import finding
             "Age, 72 years, is at least 65, and sex is female.",
         ),
         ("x > y", {"x": 1.00001, "y": 1}, "X, 1.00001, is above y, 1."),
+        ("x > y", {"x": 0.46046, "y": 0.45954}, "X, 0.4605, is above y, 0.4595."),
+        (
+            "max(trace[1, 3]) + trace[2]",
+            {"trace": [1, 2, 3]},
+            "It is 5: (the highest of trace (3 values) at 1 and 3) + trace (3 values) at 2.",
+        ),
         ("x + 1 > 2 or a", {"x": 3}, "X (3) + 1, 4, is above 2."),
         ("known(x) and x > 1", {"x": 2}, "X, 2, is above 1."),
         ("known(x) and x > 1", {}, "X is not known."),
@@ -31,6 +37,12 @@ from tests.support import finding
 )
 def test_reasons_hold_the_patients_values(pack, formula, inputs, because):
     assert finding(pack.load(f'it: {{formula: "{formula}"}}'), "it", **inputs).because == because
+
+
+def test_a_note_quotes_values_and_changes_nothing_else(pack):
+    decider = pack.load("it: {formula: x, note: 'It goes with {later} and {age}.'}\nlater: {formula: y + 1}")
+    found = finding(decider, "it", x=1, age=70)
+    assert (found.because, found.missing) == ("It is 1: x (1). It goes with unknown and 70 years.", ())
 
 
 def test_an_unknown_finding_names_inputs_not_the_steps_between(pack):

@@ -52,6 +52,11 @@ NEVER = "never: {formula: x > 0, applies_when: 'false'}\nnone: {formula: x, appl
         ("sex in ['female']", {"sex": "male"}, False, ()),
         ("n not in [1, 2]", {"n": 3}, True, ()),
         ("mean(trace) + max(trace)", {"trace": [1, 2, 6]}, 9, ()),
+        ("abs(trace - 2 * x) / 2", {"trace": [1, 2, 6], "x": 1}, (0.5, 0, 2), ()),
+        ("(trace if a else -trace)[3, 1]", {"trace": [1, 2, 6], "a": False}, (-6, -1), ()),
+        ("1 / trace", {"trace": [1, 0, 6]}, NOT_APPLICABLE, ()),
+        ("where_highest(trace) + 10 * where_lowest(trace) + 100 * length(trace)", {"trace": [2, 6, 1]}, 332, ()),
+        ("normal_cdf(x)", {"x": 0}, 0.5, ()),
         ("-x ** 2 + abs(-y) + sqrt(4) + exp(0)", {"x": 2, "y": 3}, 2, ()),
     ],
 )
@@ -94,6 +99,13 @@ def test_an_assumed_input_is_missing_but_not_asked(pack):
     assert (decision.questions, decision.assumptions) == ((), (("then", "It is today."),))
     assert [question.input for question in decider.decide({"age": 60, "a": False}).questions] == ["then"]
     assert answer(decider, "old", age=60, a=True, then=40) is False
+
+
+def test_an_assumption_that_does_not_apply_passes_that_on_and_asks_for_the_input(pack):
+    decider = pack.load("it: {formula: ratio}", "ratio: {type: number, assume: {value: 1 / x, because: So.}}")
+    decision = decider.decide({"x": 0})
+    assert decision.findings["it"].because == "It does not apply: the calculation divides by zero."
+    assert [question.input for question in decision.questions] == ["ratio"]
 
 
 def test_questions_that_settle_an_unknown_finding_come_first(pack):

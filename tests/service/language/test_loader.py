@@ -20,6 +20,11 @@ def test_a_pack_keeps_the_name_of_its_link(pack, tmp_path):
     assert pack.load().pack.name == "current"
 
 
+def test_a_note_may_quote_a_later_finding_when_the_formula_does_too(pack):
+    decider = pack.load("it: {formula: p, note: 'With {q}.'}\np: {formula: x}\nq: {formula: y}")
+    assert decider.decide({"x": 1, "y": 2}).findings["it"].because.endswith("With 2.")
+
+
 def test_typography_from_a_word_processor_is_read(pack):
     decider = pack.load("it:\n  formula:\xa0x ≥ −2 × y and sex == “female”")
     assert answer(decider, "it", x=-2, y=1, sex="female") is True

@@ -1,6 +1,7 @@
 import pytest
 
 from epicrisis import EpicrisisError, RefusalError
+from epicrisis.language.types import Type
 from epicrisis.records.patients import read_patients
 
 CLEAN = {"age": "72", "sex": "female", "femoral_neck_t": "-2.7", "smoker": False}
@@ -74,6 +75,25 @@ def test_a_faulty_record_keeps_its_place(read, name, content, cause):
     patients = read(name, content)
     assert [isinstance(each, RefusalError) for each in patients] == [False, True, False]
     assert cause in str(patients[1])
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ('trace\n"[1.5, -2, 3]"', ["1.5", "-2", "3"]),
+        ('trace\n"1.5,-2,3"', ["1.5", "-2", "3"]),
+        ("trace\n1.5 -2  3", ["1.5", "-2", "3"]),
+        ("id;trace\n1;1,5 -2 3", ["1.5", "-2", "3"]),
+        ('trace\n"1,5 2,5"', ["1,5", "2,5"]),
+        ('trace\n"1,,3"', ["1", "", "3"]),
+        ("trace\n" + "31.25 " * 100_000, ["31.25"] * 100_000),
+    ],
+    ids=range(7),
+)
+def test_a_cell_holds_a_series_and_a_doubtful_one_is_left_to_be_refused(tmp_path, content, values):
+    (tmp_path / "a.csv").write_text(content)
+    (record,) = read_patients(tmp_path / "a.csv", {"trace": Type("series")}, print)
+    assert record.patient.inputs == {"trace": values}
 
 
 def test_unrelated_columns_are_named_once(read):

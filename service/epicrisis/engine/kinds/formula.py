@@ -8,15 +8,16 @@ from epicrisis.engine.memory import Facts, Memory, Reason, Step
 from epicrisis.engine.outcome import DECIDED
 from epicrisis.engine.plan import Plan
 from epicrisis.language.kinds.formula import Formula
-from epicrisis.language.pack import Finding
+from epicrisis.language.pack import Finding, Input
 from epicrisis.wording import sentence, shown
 
 
 def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
     name, subject, expression = finding.name, finding.subject, finding.body.expression
     evaluate = evaluator(expression)
-    modelled = {used for used in finding.uses if used in plan.pack.findings and plan.pack.findings[used].model_behind}
-    picked = passed_on(expression) if modelled and subject.type.numeric else None
+    # A formula that only passes on a model's answer, or an assumed value, must not hide where that came from.
+    telling = {used for used in finding.uses if isinstance(each := plan.pack[used], Input) or each.model_behind}
+    picked = passed_on(expression) if telling and subject.type.numeric else None
 
     if subject.type.kind == "boolean":
         why = grounds(expression)
@@ -37,8 +38,7 @@ def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
         outcome = evaluate(memory)
         if outcome.status is not DECIDED:
             return memory.settle(name, outcome)
-        # A formula that only picks among models must not hide how sure the model is, or what drove it.
-        if picked and (source := picked(memory)) in modelled:
+        if picked and (source := picked(memory)) in telling and source in memory.reasons:
             return memory.settle(name, outcome, memory.reasons[source])
         return memory.settle(name, outcome, Reason(explain(memory, outcome.value)))
 

@@ -16,7 +16,7 @@ from epicrisis.wording import listing, number, sentence, shown
 
 def _among(degree: float, degrees: Iterable[float]) -> str:
     """With enough digits to show which of two close degrees is larger."""
-    return number(degree, [other for other in degrees if compare(degree, other)])
+    return number(degree, [(degree + other) / 2 for other in degrees if compare(degree, other)])
 
 
 def steps(finding: Finding[Fuzzy], plan: Plan) -> Iterator[Step]:

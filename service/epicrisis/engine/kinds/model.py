@@ -1,6 +1,6 @@
 """`model`: one firing holds the inputs to the card's ranges and calls the model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from epicrisis.engine.drivers import drivers_of, in_words
 from epicrisis.engine.explain import working
@@ -10,7 +10,7 @@ from epicrisis.engine.plan import Plan
 from epicrisis.language.expressions import Name
 from epicrisis.language.kinds.model import ModelCall
 from epicrisis.language.pack import Finding
-from epicrisis.language.types import Scalar
+from epicrisis.language.types import Scalar, Value
 from epicrisis.models.cards import Feature
 from epicrisis.precision import NOISE
 from epicrisis.wording import PROBABILITY, listing, quantity, sentence, shown
@@ -20,26 +20,29 @@ class _OutOfScopeError(Exception):
     """The model has nothing to say of such a patient."""
 
 
-def _encoded(feature: Feature, argument: Name, value: Scalar, notes: list[str]) -> float:
+def _encoded(feature: Feature, argument: Name, value: Value, notes: list[str]) -> Sequence[float]:
     if isinstance(value, str):
         if not feature.codes or value not in feature.codes:
             raise _OutOfScopeError(f"{argument.label} is {shown(value)}, which the model was not trained on")
-        return feature.codes[value]
-    low, high = feature.range
-    if low - NOISE <= value <= high + NOISE:
-        return float(value)
-    side, end, policy = ("below", low, feature.below) if value < low else ("above", high, feature.above)
-    unit = argument.type.unit
-    outside = f"{argument.label}, {quantity(value, unit, [end])}, is {side} the range that the model was trained on"
-    if policy == "not_applicable":
-        raise _OutOfScopeError(outside)
-    notes.append(sentence(f"{outside}, so it was clamped to {quantity(end, unit)}"))
-    return end
+        return [feature.codes[value]]
+    values, (low, high), unit = value if isinstance(value, tuple) else [float(value)], feature.range, argument.type.unit
+    least, greatest = min(values), max(values)
+    if low - NOISE <= least and greatest <= high + NOISE:
+        return values
+    for side, extreme, end, policy in (("below", least, low, feature.below), ("above", greatest, high, feature.above)):
+        if not low <= extreme <= high and (extreme < end) == (side == "below"):
+            subject = f"part of {argument.label}" if len(values) > 1 else argument.label
+            outside = f"{subject}, {quantity(extreme, unit, [end])}, is {side} the range that the model was trained on"
+            if policy == "not_applicable":
+                raise _OutOfScopeError(outside)
+            notes.append(sentence(f"{outside}, so it was clamped to {quantity(end, unit)}"))
+    return [min(high, max(low, each)) for each in values]
 
 
 def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
     name, model, arguments = finding.name, finding.body.model, finding.body.arguments
     card, unit = model.card, finding.subject.type.unit
+    has_drivers = len(arguments) > 1 or card.inputs[0].length == 1  # a lone series is the whole answer
     phrasings = {argument.name: working(argument) for argument in arguments}
 
     def explained(memory: Memory, row: list[float], notes: list[str]) -> tuple[Scalar, Reason]:
@@ -50,7 +53,7 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
         phrases = {each: phrase(memory, []) for each, phrase in phrasings.items()}
         answer = listing(told) if told else shown(scores[0], unit)
         parts = [sentence(f"{finding.subject.label} gives {answer} from {listing(phrases.values())}"), *notes]
-        drivers = drivers_of(model, row, best, phrases) if memory.wants_drivers else None
+        drivers = drivers_of(model, row, best, phrases) if memory.wants_drivers and has_drivers else None
         parts += [in_words(drivers, PROBABILITY if degrees else unit)] if drivers else []
         reason = Reason(" ".join([*parts, card.performance]).rstrip(), (), degrees, drivers, tuple(notes))
         return card.output.classes[best] if degrees else scores[0], reason
@@ -62,10 +65,10 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
         for feature, argument, outcome in zip(card.inputs, arguments, given, strict=True):
             if outcome.status is DECIDED:
                 try:
-                    row.append(_encoded(feature, argument, outcome.value, notes))
+                    row += _encoded(feature, argument, outcome.value, notes)
                 except _OutOfScopeError as why:
                     return memory.rule_out(name, str(why), outcome.missing)
-        if len(row) < len(given):
+        if any(outcome.status is not DECIDED for outcome in given):
             return memory.settle(name, blocked_by(given))
         value, reason = explained(memory, row, notes)
         return memory.settle(name, Outcome(DECIDED, value, missing_of(given)), reason)

@@ -5,7 +5,9 @@ from typing import ClassVar
 
 from epicrisis.language.expressions import Expression
 from epicrisis.language.kinds.base import Checked, FindingSpec
+from epicrisis.language.problems import Code
 from epicrisis.language.scope import Scope
+from epicrisis.language.signatures import MAX_DERIVED_LENGTH
 from epicrisis.language.source import Node
 
 
@@ -20,5 +22,7 @@ class FormulaSpec(FindingSpec):
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         expression = scope.expression(node["formula"])
-        value_type = expression and scope.union([expression.type], node["formula"].span)
-        return Checked(Formula(expression), value_type) if expression and value_type else None
+        if expression and expression.type.max_length > MAX_DERIVED_LENGTH:
+            message = f"a finding's series may have up to {MAX_DERIVED_LENGTH:,} values"
+            scope.report(Code.TOO_LARGE, message, node["formula"].span)
+        return Checked(Formula(expression), expression.type) if expression else None

@@ -53,6 +53,8 @@ def _argument(feature: Feature, span: Span, scope: Scope) -> Name | None:
     given, takes = argument.type, f"the model takes `{feature.name}`"
     if feature.type != ("number" if given.numeric else given.kind):
         scope.report(Code.TYPE_CLASH, f"{takes} as a {feature.type}, but here it is {given}", span)
+    elif (given.min_length or 1, given.width) != (feature.length, feature.length):
+        scope.report(Code.TYPE_CLASH, f"{takes} as a series of exactly {feature.length:,} values", span)
     elif feature.unit and not same_unit(feature.unit, given.unit):
         advice = f"give `{feature.name}` that unit"
         message = f"{takes} in `{feature.unit}`, but here it is in `{given.unit or 'no unit'}`"
