@@ -15,10 +15,13 @@ from epicrisis_training.estimators.combination import Combination
 from epicrisis_training.estimators.encoder import Encoder
 from epicrisis_training.estimators.layers import Objective
 from epicrisis_training.estimators.networks import NetworkClassifier, NetworkRegressor
+from epicrisis_training.estimators.portrait import PhasePortrait
 from epicrisis_training.estimators.probit import Probit
 from epicrisis_training.estimators.radial import RadialBasisClassifier
 from epicrisis_training.estimators.swarm import swarm_minimum
+from epicrisis_training.estimators.whales import whale_minimum
 from epicrisis_training.export.graphs import to_onnx
+from tests.waves import wave
 
 random = np.random.RandomState(0)
 ROWS = np.column_stack([random.normal(70, 10, 300), random.randint(0, 3, 300), random.normal(0, 0.1, 300)])
@@ -30,6 +33,7 @@ LABELS = {"number": MEASURE, "binary": (MEASURE > 0.5) * 1, "classes": np.digiti
     "estimator",
     [
         Encoder(),
+        PhasePortrait(),
         NetworkClassifier(4, epochs=30),
         NetworkRegressor(4, epochs=30, particles=4, generations=3),
         RadialBasisClassifier(),
@@ -52,7 +56,11 @@ def exportable():
             regressor = choice.regressor(**choice.defaults, random_state=0)
             yield pytest.param(regressor, "number", id=f"{name}-number")
             yield pytest.param(CalibratedRegressor(regressor), "binary", id=f"{name}-calibrated")
-        for labels in ["binary", "classes"][: 2 - choice.binary_only] if choice.classifier and not choice.fuzzy else ():
+        for labels in (
+            ["binary", "classes"][: 2 - choice.binary_only]
+            if choice.classifier and not (choice.fuzzy or choice.only_to_compare)
+            else ()
+        ):
             yield pytest.param(choice.classifier(**choice.defaults, random_state=0), labels, id=f"{name}-{labels}")
     yield pytest.param(Combination(), "number", id="combination")
     yield pytest.param(Cascade(NetworkClassifier((4, 2), random_state=0), [2, 0, 1]), "classes", id="cascade")
@@ -86,6 +94,36 @@ def test_the_swarm_finds_known_minima(function, minimum, seed):
         function, len(minimum), bound=5, particles=40, generations=250, random=np.random.RandomState(seed)
     )
     assert found == pytest.approx(minimum, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("function", "minimum"),
+    [(lambda x: np.square(x - [1, -2]).sum(), [1, -2]), (lambda x: np.sum(x**2 - 10 * np.cos(2 * np.pi * x)), [0] * 5)],
+    ids=["sphere", "rastrigin"],
+)
+def test_the_whales_find_known_minima(function, minimum, seed):
+    found = whale_minimum(
+        function, len(minimum), bound=5, particles=40, generations=300, random=np.random.RandomState(seed)
+    )
+    assert found == pytest.approx(minimum, abs=0.02)
+
+
+@pytest.mark.parametrize("form", ["pairs", "grid"])
+def test_the_embedding_exports_with_its_delay(form):
+    rows = np.array([wave(end=10 + 10 * (n % 2), seconds=2, start=n / 7, noise=0.02, seed=n) for n in range(40)])
+    net = NetworkClassifier(4, 0.1, particles=5, generations=3, search="whales", random_state=0)
+    pipeline = make_pipeline(PhasePortrait(form), net).fit(rows[:30], np.arange(30) % 2)
+    session = onnxruntime.InferenceSession(to_onnx(pipeline, 400).SerializeToString())
+    assert (
+        np.abs(session.run(None, {"inputs": rows.astype(np.float32)})[-1] - pipeline.predict_proba(rows)).max() < 1e-4
+    )
+    assert pipeline.score(rows[30:], np.arange(10) % 2) == 1
+
+
+def test_the_delay_of_a_sine_is_where_its_autocorrelation_falls_to_one_over_e():
+    rows = np.sin(2 * np.pi * (np.arange(1000) + np.arange(0, 100, 10)[:, np.newaxis]) / 100)
+    assert PhasePortrait().fit(rows).delay_ == np.ceil(100 * np.arccos(1 / np.e) / (2 * np.pi))
 
 
 @pytest.mark.parametrize("softmax", [True, False])

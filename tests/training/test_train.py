@@ -75,6 +75,18 @@ def test_other_kinds_of_label(train, changes, frail, robust):
     assert [answer(load(train.out), "risk", **patient) for patient in (FRAIL, ROBUST)] == [frail, robust]
 
 
+def test_each_stage_of_a_cascade_reads_only_its_own_features(train):
+    model = {
+        "estimator": "logit",
+        "cascade": ["high", "low", "middle"],
+        "stage_features": {"high": ["stones", "ward", "age"]},
+    }
+    result = train(visits(60), label="grade", models={"m": model}, split={"by": "patient", "folds": "each"})
+    assert "On 120 rows of 60 unseen patients" in result.out
+    assert [each["name"] for each in card(train.out, "risk_high")["inputs"]] == ["stones", "ward", "age"]
+    assert answer(load(train.out), "risk", **FRAIL | {"sex": None}) == "high"
+
+
 def test_simulated_data_gives_withheld_models_and_no_clamp_gives_no_extrapolation(train):
     assert train(data={"simulated": True}, clamp={"age": "above"}).status == 0
     assert answer(load(train.out), "risk", **FRAIL) is Status.WITHHELD

@@ -38,16 +38,16 @@ class Cohort:
         return Cohort(**{name: column[rows] for name, column in vars(self).items()})
 
 
-def encode(value: Value | None, name: Name) -> float:
+def encode(value: Value | None, name: Name) -> Sequence[float]:
     """A choice is its place in the pack's list."""
     if isinstance(value, str):
-        return name.type.choices.index(value)
-    return float(value) if isinstance(value, float | bool) else np.nan
+        return [name.type.choices.index(value)]
+    return value if isinstance(value, tuple) else [np.nan if value is None else value] * name.type.width
 
 
 def matrix(rows: Sequence[Known], names: Sequence[Name]) -> Floats:
-    cells = [[encode(row.values.get(name.name), name) for name in names] for row in rows]
-    return np.array(cells, dtype=np.float64).reshape(len(rows), len(names))
+    cells = [[cell for name in names for cell in encode(row.values.get(name.name), name)] for row in rows]
+    return np.array(cells, dtype=np.float64).reshape(len(rows), sum(name.type.width for name in names))
 
 
 def groups_of(rows: Sequence[Known], by: Name | None) -> Texts:

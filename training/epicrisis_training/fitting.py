@@ -36,15 +36,18 @@ class Fitted:
 
     def _as_served(self, cohort: Cohort) -> Floats:
         """A model's card clamps numbers to the training range, or refuses them. A space's formulas do neither."""
-        held = [each.type.numeric and not self.task.is_space for each in self.task.features]
-        low, high = self.training.features.min(axis=0), self.training.features.max(axis=0)
-        return np.where(held, cohort.features.clip(low, high), cohort.features)
+        served = cohort.features.copy()
+        for feature in self.task.features:
+            if feature.type.measured and not self.task.is_space:
+                columns = self.task.columns_of([feature])
+                seen = self.training.features[:, columns]
+                served[:, columns] = served[:, columns].clip(seen.min(), seen.max())
+        return served
 
     def answers_for(self, cohort: Cohort) -> Mask:
         """The rows that the service would answer: within the training range, or clamped to it."""
-        below, above = (
-            [self.task.clamps(each.name, side) for each in self.task.features] for side in ("below", "above")
-        )
+        owners = [each.name for each in self.task.features for _ in range(each.type.width)]
+        below, above = ([self.task.clamps(name, side) for name in owners] for side in ("below", "above"))
         served = self._as_served(cohort)
         answered = ((cohort.features >= served) | below) & ((cohort.features <= served) | above)
         return np.asarray(answered.all(axis=1))

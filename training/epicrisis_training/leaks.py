@@ -20,7 +20,8 @@ _RARE_IN_THE_REST = 0.4
 def refuse_leaks(task: Task, pack: Pack, training: Cohort) -> None:
     if task.spec.circular:
         return
-    for feature, column in zip(task.features, training.features.T, strict=True):
+    for feature in task.features:
+        column = training.features[:, task.columns_of([feature])].mean(axis=1)
         if why := _by_definition(feature.name, task, pack) or _by_behaviour(column, task, training):
             raise TrainingError(
                 f"in `{task.name}`, the feature `{feature.name}` gives the label away: {why}. "

@@ -9,11 +9,13 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.pipeline import Pipeline
 
+from epicrisis.language.expressions import Name
 from epicrisis_training.arrays import Floats, Mask
 from epicrisis_training.cohort import Cohort
 from epicrisis_training.estimators.calibrated import CalibratedRegressor
 from epicrisis_training.estimators.cascade import Cascade
 from epicrisis_training.estimators.encoder import Encoder
+from epicrisis_training.estimators.portrait import PhasePortrait
 from epicrisis_training.spaces.estimator import ClassificationSpace
 from epicrisis_training.task import Learner, Task
 
@@ -31,6 +33,8 @@ class Tuned:
 
 def tune(task: Task, learner: Learner, training: Cohort, folds: Sequence[Mask], parallel: Parallel) -> Tuned:
     candidates = [dict(zip(learner.settings, values, strict=True)) for values in product(*learner.settings.values())]
+    if len(candidates) == 1 and task.kind == "class":  # nothing to choose, and no weights or cut-offs to fit
+        return Tuned(learner, _fit(task, learner, candidates[0], training), candidates[0], np.empty(0), [])
     jobs = (delayed(_held_out_scores)(task, learner, each, training, held) for each in candidates for held in folds)
     results = iter(parallel(jobs))
     back_in_order = np.argsort(np.concatenate([np.flatnonzero(held) for held in folds]))
@@ -49,7 +53,7 @@ def scores_of(task: Task, pipeline: Pipeline, features: Floats) -> Floats:
     elif isinstance(pipeline[-1], ClassificationSpace):
         scores = pipeline[-1].degrees_at(pipeline[-1].positions(features))
     elif isinstance(pipeline[-1], Cascade):
-        scores = pipeline[-1].class_probabilities(pipeline[0].transform(features))
+        scores = pipeline[-1].class_probabilities(features)
     else:
         scores = pipeline.predict_proba(features)
     return scores[:, 1] if task.kind == "probability" else scores
@@ -60,27 +64,38 @@ def _held_out_scores(task: Task, learner: Learner, settings: Settings, training:
 
 
 def _fit(task: Task, learner: Learner, settings: Settings, training: Cohort) -> Pipeline:
-    choice, arguments = learner.choice, {**learner.choice.defaults, **settings, "random_state": task.seed}
-    types, classes = [feature.type for feature in task.features], task.label.type.choices
-    levels = {index: len(each.choices) or 2 for index, each in enumerate(types) if not each.numeric}
-    labels = training.labels if task.kind == "number" else training.labels.astype(int)
+    choice, classes = learner.choice, task.label.type.choices
+    arguments = {**choice.defaults, **settings, "random_state": task.seed}
+    embedding, extra = arguments.pop("embedding", ""), {}
+
+    def encoded(features: Sequence[Name], estimator: Any) -> Pipeline:
+        encoder = PhasePortrait(embedding) if embedding else Encoder(_levels(features))
+        return Pipeline([("encoder", encoder), ("model", estimator)])
+
     if choice.fuzzy:  # it takes the features as they are, so that its formulas can be written in a pack
         priority = [classes.index(name) for name in task.spec.priority or classes]
-        space = ClassificationSpace(
-            **arguments, trust=task.spec.trust, losses=task.losses, priority=priority, levels=levels
-        )
-        return Pipeline([("model", space)]).fit(training.features, labels)
-    extra = {}
-    if choice.regressor and task.kind == "number":
-        estimator = choice.regressor(**arguments)
+        arguments |= {"trust": task.spec.trust, "losses": task.losses, "priority": priority}
+        pipeline = Pipeline([("model", ClassificationSpace(**arguments, levels=_levels(task.features)))])
+    elif choice.regressor and task.kind == "number":
+        pipeline = encoded(task.features, choice.regressor(**arguments))
     elif choice.regressor and task.spec.via:
-        estimator, extra = CalibratedRegressor(choice.regressor(**arguments)), {"model__measure": training.measures}
+        pipeline = encoded(task.features, CalibratedRegressor(choice.regressor(**arguments)))
+        extra = {"model__measure": training.measures}
     else:
         assert choice.classifier, "the recipe's check refuses an estimator that does not suit the label"
-        estimator = choice.classifier(**arguments)
+        pipeline = encoded(task.features, choice.classifier(**arguments))
     if learner.cascade:
-        estimator = Cascade(estimator, [classes.index(name) for name in learner.cascade])
-    return Pipeline([("encoder", Encoder(levels)), ("model", estimator)]).fit(training.features, labels, **extra)
+        stages = [encoded(features, pipeline[-1]) for features in learner.stage_features]
+        order, columns = list(map(classes.index, learner.cascade)), list(map(task.columns_of, learner.stage_features))
+        pipeline = Pipeline([("model", Cascade(stages, order, columns))])
+    return pipeline.fit(
+        training.features, training.labels if task.kind == "number" else training.labels.astype(int), **extra
+    )
+
+
+def _levels(features: Sequence[Name]) -> dict[int, int]:
+    types = [feature.type for feature in features for _ in range(feature.type.width)]
+    return {index: len(each.choices) or 2 for index, each in enumerate(types) if not each.measured}
 
 
 def loss_name(task: Task, learner: Learner) -> str:

@@ -1,7 +1,7 @@
 """Checks a recipe's tasks and simulator against the pack whose inputs and formulas they use."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sized
 from dataclasses import replace
 
 from epicrisis.language.bands import Band
@@ -11,9 +11,10 @@ from epicrisis.language.pack import Pack
 from epicrisis.language.problems import Code, Problem
 from epicrisis.language.source import Node
 from epicrisis.wording import listing, suggestion
-from epicrisis_training.estimators.choices import DISCRIMINANT, ESTIMATORS
-from epicrisis_training.recipe_spec import LearnerSpec, RecipeSpec, SimulatorSpec, TaskSpec
-from epicrisis_training.task import Kind, Learner, Task, kind_of
+from epicrisis_training.estimators.choices import ESTIMATORS
+from epicrisis_training.recipe_spec import LearnerSpec, RecipeSpec, TaskSpec
+from epicrisis_training.simulators.spec import SimulatorSpec
+from epicrisis_training.task import Learner, Task, kind_of
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,30}")
 _NUMBERS = ("number", "integer")
@@ -48,6 +49,18 @@ class RecipeChecker:
     def _names(self, node: Node | None, *kinds: str) -> tuple[Name, ...]:
         return tuple(dict.fromkeys(filter(None, [self._name(item, *kinds) for item in (node.items if node else [])])))
 
+    def _features(self, node: Node, spec: TaskSpec) -> tuple[Name, ...]:
+        learners = [*spec.models.values(), *(spec.compare or {}).values()]
+        features = self._names(
+            node, *_SCALARS, *(() if any(each.estimator == "space" for each in learners) else ["series"])
+        )
+        for feature in features:
+            if feature.type.min_length != feature.type.max_length:
+                self._report(Code.TYPE_CLASH, f"a model needs `{feature.name}` to have one fixed `length`", node)
+        if any(each.embedding for each in learners) and [each.type.width > 1 for each in features] != [True]:
+            self._report(Code.TYPE_CLASH, "an `embedding` takes one series, and no other feature", node)
+        return features
+
     def _identifier(self, name: str, node: Node) -> None:
         if not _NAME.fullmatch(name):
             self._report(Code.BAD_NAME, f"`{name}` cannot name a model", node, "use up to 31 letters, digits and `_`")
@@ -56,10 +69,22 @@ class RecipeChecker:
         if not self.known(spec.label, node["label"], self._pack.inputs, "input"):
             return
         classes = self._pack.inputs[spec.label].accepts.choices
-        for name, sign in spec.signs.items():
-            self.known(name, node["signs"][name], self._pack.inputs, "input")
-            if len(classes) < 2 or len(sign.chances) != len(classes):
-                self._report(Code.BAD_VALUE, f"give one chance for each choice of `{spec.label}`", node["signs"][name])
+        by_class: list[Sized] = [sign.chances for sign in (spec.signs or {}).values()]
+        by_class += [spec.counts] if spec.counts else []
+        names = list(spec.signs or ())
+        if spec.pulse:
+            by_class += [trait.means for trait in spec.pulse.traits]
+            names += [spec.pulse.series, spec.pulse.rate_input]
+        if spec.pair:
+            by_class += [reading.effects for reading in spec.pair.readings.values()]
+            sides = self._name(node["pair"]["side_input"], "choice")
+            names += [f"{side}_{name}" for name in spec.pair.readings for side in (sides.type.choices if sides else ())]
+            if any(len(effect) != len(each.usual) for each in spec.pair.readings.values() for effect in each.effects):
+                self._report(Code.BAD_VALUE, "each effect needs as many values as `usual` has", node["pair"])
+        for name in names:
+            self.known(name, node, self._pack.inputs, "input")
+        if len(classes) < 2 or any(len(each) != len(classes) for each in by_class):
+            self._report(Code.BAD_VALUE, f"give one chance, mean or effect for each choice of `{spec.label}`", node)
 
     def _space(self, spec: TaskSpec, node: Node, label: Name, features: tuple[Name, ...]) -> None:
         classes = label.type.choices
@@ -80,7 +105,7 @@ class RecipeChecker:
     def task(self, name: str, spec: TaskSpec, node: Node) -> Task | None:
         self._identifier(name, node)
         given = node.entries.get
-        label, features = self._name(node["label"], *_SCALARS), self._names(node["features"], *_SCALARS)
+        label, features = self._name(node["label"], *_SCALARS), self._features(node["features"], spec)
         self._name(given("include"), "boolean")
         self._name(given("via"), *_NUMBERS)
         for feature in spec.clamp if isinstance(spec.clamp, dict) else ():
@@ -103,7 +128,7 @@ class RecipeChecker:
         if kind == "class" and len(spec.models) > 1:
             self._report(Code.BAD_VALUE, "a choice takes one model", node["models"], "put the others under `compare`")
         self._space(spec, node, label, features)
-        learners = self._learners(spec, node, label, kind)
+        learners = self._learners(spec, node, label, features)
         return Task(
             name=name,
             spec=spec,
@@ -127,28 +152,35 @@ class RecipeChecker:
         self._report(Code.TYPE_CLASH, f"`grades` should name a finding that classifies `{label.name}`", node)
         return ()
 
-    def _learners(self, task: TaskSpec, node: Node, label: Name, kind: Kind) -> tuple[Learner, ...]:
+    def _learners(self, task: TaskSpec, node: Node, label: Name, features: tuple[Name, ...]) -> tuple[Learner, ...]:
         written = [(name, spec, node["models"][name]) for name, spec in task.models.items()]
         written += [(name, spec, node["compare"][name]) for name, spec in (task.compare or {}).items()]
-        baseline = "linear" if kind == "number" else "logit"
-        if not any(spec.estimator == baseline and not spec.cascade for _, spec, _ in written):
-            written.append((baseline, LearnerSpec(estimator=baseline), node))
-        learners = [each for name, spec, place in written if (each := self._learner(name, spec, place, label, kind))]
-        if any(each.choice.fuzzy for each in learners):
-            learners.append(Learner("lda", DISCRIMINANT.title, DISCRIMINANT, {}, ()))
+        baselines = ["linear" if kind_of(label.type) == "number" else "logit"]
+        baselines += ["lda"] if any(spec.estimator == "space" for _, spec, _ in written) else []
+        plain = {spec.estimator for _, spec, _ in written if not spec.cascade}
+        written += [(name, LearnerSpec(estimator=name), node) for name in baselines if name not in plain]
+        learners = [
+            each for name, spec, place in written if (each := self._learner(name, spec, place, label, features))
+        ]
+        for name in (each.name for each in learners if each.choice.only_to_compare and each.name in task.models):
+            self._report(
+                Code.BAD_VALUE, "this estimator cannot be exported", node["models"][name], "put it under `compare`"
+            )
         titles = [each.title for each in learners]
         return tuple(
             replace(each, title=f"{each.title} ({each.name})") if titles.count(each.title) > 1 else each
             for each in learners
         )
 
-    def _learner(self, name: str, spec: LearnerSpec, node: Node, label: Name, kind: Kind) -> Learner | None:
+    def _learner(
+        self, name: str, spec: LearnerSpec, node: Node, label: Name, features: tuple[Name, ...]
+    ) -> Learner | None:
         self._identifier(name, node)
         if not self.known(spec.estimator, node.entries.get("estimator", node), ESTIMATORS, "estimator"):
             return None
-        choice, classes = ESTIMATORS[spec.estimator], label.type.choices
+        choice, classes, kind = ESTIMATORS[spec.estimator], label.type.choices, kind_of(label.type)
         for key in spec.settings:
-            self.known(key, node[key], choice.defaults, f"{spec.estimator} setting")
+            self.known(key, node[key], [*choice.defaults, "embedding"], f"{spec.estimator} setting")
         too_many = choice.binary_only and len(classes) > 2 and not spec.cascade
         if choice.fuzzy and (kind != "class" or spec.cascade):
             self._report(Code.TYPE_CLASH, "a space learns a choice, and cannot be a cascade", node)
@@ -159,5 +191,18 @@ class RecipeChecker:
             self._report(Code.BAD_VALUE, "a cascade lists each class of the label once", node["cascade"], advice)
         for stage in node["cascade"].items[:-1] if spec.cascade else ():
             self._identifier(f"stage_{stage.text}", stage)
-        title = f"cascade of {choice.title}s" if spec.cascade else choice.title
-        return Learner(name, title, choice, spec.settings, spec.cascade)
+        title = f"cascade of {choice.title}s" if len(spec.cascade) > 2 else choice.title
+        return Learner(name, title, choice, spec.settings, spec.cascade, self._stage_features(spec, node, features))
+
+    def _stage_features(
+        self, spec: LearnerSpec, node: Node, features: tuple[Name, ...]
+    ) -> tuple[tuple[Name, ...], ...]:
+        """A stage that lists none of its own takes all the task's."""
+        by_name, own = {each.name: each for each in features}, {}
+        for stage in spec.stage_features or ():
+            listed = node["stage_features"][stage]
+            self.known(stage, listed, spec.cascade[:-1], "stage")
+            own[stage] = tuple(
+                by_name[each.text] for each in listed.items if self.known(each.text, each, by_name, "feature")
+            )
+        return tuple(own.get(stage, features) for stage in spec.cascade[:-1])

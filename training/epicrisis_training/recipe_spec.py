@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from epicrisis.language.schema import Number, Spec
+from epicrisis_training.simulators.spec import SimulatorSpec
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -28,6 +29,8 @@ _Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=1_000)], ...], BeforeVal
 class LearnerSpec(Spec):
     estimator: str
     cascade: tuple[str, ...] = ()
+    stage_features: dict[str, tuple[str, ...]] | None = None
+    embedding: Annotated[tuple[Literal["pairs", "grid"], ...], BeforeValidator(_listed)] = ()
     hidden: Annotated[tuple[_Layers, ...], BeforeValidator(_listed)] = ()
     penalty: _Positives = ()
     epochs: _Counts = ()
@@ -41,13 +44,13 @@ class LearnerSpec(Spec):
 
     @property
     def settings(self) -> dict[str, tuple[Any, ...]]:
-        return {key: values for key, values in self if values and key not in ("estimator", "cascade")}
+        return {key: values for key, values in self if values and key not in ("estimator", "cascade", "stage_features")}
 
 
 class SplitSpec(Spec):
     by: Literal["patient", "time"]
     test_share: Share | None = None
-    folds: Annotated[int, Field(ge=2, le=1_000)] | None = None
+    folds: Literal["each"] | Annotated[int, Field(ge=2, le=1_000)] | None = None
     test_from: str = ""
 
     @model_validator(mode="after")
@@ -79,23 +82,6 @@ class TaskSpec(Spec):
     trust: Annotated[float, Field(ge=0.5, le=1)] = 1  # any lower, and the cap would move the boundaries
     circular: str = ""
     notes: tuple[str, ...] = ()
-
-
-class SignSpec(Spec):
-    chances: tuple[Annotated[float, Field(ge=0, le=1)], ...]  # one for each class of the label
-    absent: str = "false"
-    present: str = "true"
-
-
-def _sign(value: object) -> object:
-    return {"chances": value} if isinstance(value, list) else value
-
-
-class SimulatorSpec(Spec):
-    patients: Annotated[int, Field(ge=1, le=100_000)]
-    label: str
-    likeness: Annotated[float, Field(ge=0, le=1)]
-    signs: dict[str, Annotated[SignSpec, BeforeValidator(_sign)]]
 
 
 class DataSpec(Spec):

@@ -15,7 +15,6 @@ from epicrisis.language.folders import HEADER_FILE, MODELS_FOLDER
 from epicrisis_training.cohort import Cohort, build_cohort
 from epicrisis_training.datasets.nhanes import read_nhanes
 from epicrisis_training.datasets.rows import Known, work_out
-from epicrisis_training.datasets.simulator import simulate
 from epicrisis_training.datasets.table import read_rows
 from epicrisis_training.errors import TrainingError
 from epicrisis_training.evaluation.measures import YES_OR_NO, Prediction, Truth, graded
@@ -27,6 +26,7 @@ from epicrisis_training.export.trained import model_names, task_folders
 from epicrisis_training.fitting import fit
 from epicrisis_training.leaks import refuse_leaks
 from epicrisis_training.recipe import Recipe
+from epicrisis_training.simulators.patients import simulate
 from epicrisis_training.spaces.folder import space_folder
 from epicrisis_training.splits import held_out_parts, method
 from epicrisis_training.summary import Trained

@@ -18,7 +18,7 @@ def held_out_parts(task: Task, cohort: Cohort) -> list[Mask]:
     """The test rows: of one split, or of each fold."""
     split = task.spec.split
     if split.folds:
-        parts = folds(task, cohort, split.folds)
+        parts = folds(task, cohort, len(cohort) if split.folds == "each" else split.folds)
     elif split.test_share:
         turns = _turns(task, cohort)
         parts = [np.floor((turns + 1) * split.test_share) > np.floor(turns * split.test_share)]
@@ -36,6 +36,8 @@ def folds(task: Task, cohort: Cohort, count: int) -> list[Mask]:
 
 def method(task: Task) -> str:
     split = task.spec.split
+    if split.folds == "each":
+        return "leaving out one patient at a time"
     if split.folds:
         return f"{split.folds}-fold nested cross-validation, by patient"
     if split.test_share:

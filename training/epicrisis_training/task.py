@@ -1,6 +1,6 @@
 """One checked task of a recipe: what to predict, from what, and with which estimators."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -24,6 +24,7 @@ class Learner:
     choice: Choice
     settings: Mapping[str, tuple[Any, ...]]
     cascade: tuple[str, ...]  # every class, in the order asked
+    stage_features: tuple[tuple[Name, ...], ...]  # for each stage of a cascade
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ class Task:
     def losses(self) -> list[float]:
         """Of mistaking a patient of each class."""
         return [(self.spec.losses or {}).get(name, 1.0) for name in self.label.type.choices]
+
+    def columns_of(self, features: Iterable[Name]) -> list[int]:
+        """A series takes a column for each of its values."""
+        owners = [each for each in self.features for _ in range(each.type.width)]
+        return [index for feature in features for index, owner in enumerate(owners) if owner is feature]
 
     def clamps(self, feature: str, side: str) -> bool:
         clamp = self.spec.clamp or {}

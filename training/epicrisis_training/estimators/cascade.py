@@ -15,12 +15,16 @@ THRESHOLD = 0.5
 class Cascade(Classifier):
     """A stage for each class in `order` but the last, which answers when no stage does.
 
-    A stage learns its class against the later ones, since those are what reaches it.
+    A stage learns its class against the later ones, since those are what reaches it. `stage` is one estimator for all
+    the stages or a list of one for each, and `columns` may give each its own features.
     """
 
-    def __init__(self, stage: Any, order: Sequence[Any] | None = None) -> None:
+    def __init__(
+        self, stage: Any, order: Sequence[Any] | None = None, columns: Sequence[Sequence[int]] | None = None
+    ) -> None:
         self.stage = stage
         self.order = order
+        self.columns = columns
 
     def fit(self, X: Any, y: Any) -> Self:
         rows, labels = self._training_rows(X, y)
@@ -29,15 +33,20 @@ class Cascade(Classifier):
         if sorted(order) != classes:
             raise ValueError("`order` must list each class once.")
         self.order_ = np.array([classes.index(each) for each in order])
+        count = len(order) - 1
+        unfitted = self.stage if isinstance(self.stage, list) else [self.stage] * count
+        self.columns_ = [list(each) for each in self.columns or [range(rows.shape[1])] * count]
         self.stages_ = []
-        for position, label in enumerate(self.order_[:-1]):
+        for position, (stage, columns) in enumerate(zip(unfitted, self.columns_, strict=True)):
             remaining = np.isin(labels, self.order_[position:])
-            self.stages_.append(clone(self.stage).fit(rows[remaining], (labels[remaining] == label).astype(int)))
+            own = labels[remaining] == self.order_[position]
+            self.stages_.append(clone(stage).fit(rows[remaining][:, columns], own.astype(int)))
         return self
 
     def stage_scores(self, X: Any) -> Floats:
         rows = self._rows(X)
-        return np.column_stack([stage.predict_proba(rows)[:, 1] for stage in self.stages_])
+        stages = zip(self.stages_, self.columns_, strict=True)
+        return np.column_stack([stage.predict_proba(rows[:, columns])[:, 1] for stage, columns in stages])
 
     def predict(self, X: Any) -> Any:
         scores = self.stage_scores(X)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sklearn.compose import ColumnTransformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
@@ -26,6 +28,7 @@ class Choice:
     regressor: Factory | None
     binary_only: bool = False
     fuzzy: bool = False  # it is written as pack YAML, not exported to ONNX
+    only_to_compare: bool = False  # it cannot be exported
     simple: bool = False  # a baseline that anything cleverer has to beat
 
 
@@ -48,11 +51,16 @@ def _discriminant(random_state: int) -> Any:
 
 
 _NETWORK = {"hidden": 16, "penalty": 1.0, "epochs": 200}
+_SEARCH = {"particles": 30, "generations": 50}
 
 ESTIMATORS = {
     "perceptron": Choice("perceptron", _NETWORK, NetworkClassifier, NetworkRegressor),
-    "swarm_net": Choice(
-        "swarm-trained net", _NETWORK | {"particles": 30, "generations": 50}, NetworkClassifier, NetworkRegressor
+    "swarm_net": Choice("swarm-trained net", _NETWORK | _SEARCH, NetworkClassifier, NetworkRegressor),
+    "whale_net": Choice(
+        "whale-trained net",
+        _NETWORK | _SEARCH,
+        partial(NetworkClassifier, search="whales"),
+        partial(NetworkRegressor, search="whales"),
     ),
     "rbf_net": Choice("RBF net", {"gamma": 0.1, "penalty": 1.0}, RadialBasisClassifier, None),
     "svm": Choice("SVM", {"cost": 1.0, "gamma": 0.1, "epsilon": 0.1}, svm_classifier, svm_regressor),
@@ -66,7 +74,6 @@ ESTIMATORS = {
         fuzzy=True,
     ),
     "linear": Choice("linear regression", {"penalty": 1.0}, None, _linear, simple=True),
+    "lda": Choice("linear discriminant analysis in two dimensions", {}, _discriminant, None, only_to_compare=True),
+    "largest_class": Choice("guessing the largest class", {}, DummyClassifier, None, only_to_compare=True),
 }
-
-# The baseline of every space. A recipe cannot name it, as it is not exported.
-DISCRIMINANT = Choice("linear discriminant analysis in two dimensions", {}, _discriminant, None, simple=True)

@@ -70,6 +70,12 @@ class Objective:
         layers = self.layers(flat)
         return self._loss(layers, activations(layers, self.rows)[-1])[0]
 
+    def squared_error(self, flat: Floats) -> float:
+        outputs = activations(self.layers(flat), self.rows)[-1]
+        return float(
+            np.square((np.exp(log_softmax(outputs, axis=1)) if self.softmax else outputs) - self.targets).mean()
+        )
+
     def loss_and_gradient(self, flat: Floats) -> tuple[float, Floats]:
         """Back-propagation."""
         layers = self.layers(flat)

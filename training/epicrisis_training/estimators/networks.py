@@ -1,7 +1,7 @@
-"""The logistic perceptron, and the net whose weights a particle swarm finds and back-propagation refines."""
+"""The logistic perceptron, and the nets whose weights a swarm or a pod of whales finds before back-propagation."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,12 +12,16 @@ from epicrisis_training.arrays import Floats
 from epicrisis_training.estimators.base import Estimator, ProbabilisticClassifier, Regressor
 from epicrisis_training.estimators.layers import Objective, activations
 from epicrisis_training.estimators.swarm import swarm_minimum
+from epicrisis_training.estimators.whales import whale_minimum
 
-_SWARM_BOUND = 1.0  # inputs are standardised, so larger starting weights only saturate the units
+_SEARCH_BOUND = 1.0  # inputs are standardised, so larger starting weights only saturate the units
 
 
 class Network(Estimator):
-    """With no `particles` it starts from random weights. Back-propagation's gradients drive L-BFGS."""
+    """With no `particles` it starts from random weights, and keeps the best of `starts` runs.
+
+    Back-propagation's gradients drive L-BFGS.
+    """
 
     def __init__(
         self,
@@ -26,6 +30,8 @@ class Network(Estimator):
         epochs: int = 200,
         particles: int = 0,
         generations: int = 50,
+        search: Literal["swarm", "whales"] = "swarm",
+        starts: int = 1,
         random_state: int | None = None,
     ) -> None:
         self.hidden = hidden
@@ -33,25 +39,29 @@ class Network(Estimator):
         self.epochs = epochs
         self.particles = particles
         self.generations = generations
+        self.search = search
+        self.starts = starts
         self.random_state = random_state
 
     def _train(self, rows: Floats, targets: Floats, classify: bool) -> None:
         objective = Objective(rows, targets, np.atleast_1d(self.hidden).tolist(), self.penalty, softmax=classify)
         random = check_random_state(self.random_state)
-        if self.particles:
-            start = swarm_minimum(
-                objective.loss,
-                objective.size,
-                bound=_SWARM_BOUND,
-                particles=self.particles,
-                generations=self.generations,
-                random=random,
-            )
-        else:
-            start = objective.random_start(random)
         options = {"maxiter": self.epochs, "gtol": 1e-6, "ftol": 1e-12}
-        result = minimize(objective.loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
-        self.layers_ = objective.layers(result.x)
+        starts = (self._start(objective, random) for _ in range(self.starts))
+        runs = (
+            minimize(objective.loss_and_gradient, each, jac=True, method="L-BFGS-B", options=options) for each in starts
+        )
+        self.layers_ = objective.layers(min(runs, key=lambda run: run.fun).x)
+
+    def _start(self, objective: Objective, random: np.random.RandomState) -> Floats:
+        if not self.particles:
+            return objective.random_start(random)
+        # Each search minimises what its paper has it minimise.
+        find, cost = (
+            (swarm_minimum, objective.loss) if self.search == "swarm" else (whale_minimum, objective.squared_error)
+        )
+        effort = {"particles": self.particles, "generations": self.generations}
+        return find(cost, objective.size, bound=_SEARCH_BOUND, random=random, **effort)
 
     def _outputs(self, X: Any) -> Floats:
         rows = self._rows(X)

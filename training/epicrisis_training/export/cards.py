@@ -25,7 +25,7 @@ def sha256(graph: bytes) -> str:
 def describe_feature(name: Name, column: Floats, clamps: Clamps, codes: Mapping[str, float] | None = None) -> Feature:
     """`column` is as the model reads it. A choice that it never met gets no code, and so no answer."""
     values, counts = np.unique(column, return_counts=True)
-    numeric, choice = name.type.numeric, name.type.kind == "choice"
+    numeric, choice = name.type.measured, name.type.kind == "choice"
     codes = codes or {each: float(index) for index, each in enumerate(name.type.choices)}
 
     def policy(side: str) -> OutsideRange:
@@ -33,7 +33,8 @@ def describe_feature(name: Name, column: Floats, clamps: Clamps, codes: Mapping[
 
     return Feature(
         name=name.name,
-        type="number" if numeric else "choice" if choice else "boolean",
+        type="number" if name.type.kind == "integer" else name.type.kind,
+        length=name.type.width,
         unit=name.type.unit,
         codes={each: code for each, code in codes.items() if code in values} if choice else None,
         range=(round(values[0], 9), round(values[-1], 9)) if numeric or choice else (0, 1),
@@ -45,9 +46,12 @@ def describe_feature(name: Name, column: Floats, clamps: Clamps, codes: Mapping[
 
 def model_files(session: Session, graph: bytes, features: Sequence[Feature], output: Output, **about: Any) -> Files:
     """The samples are made up from the ranges, so that a card holds no patient's row."""
-    typical, (low, high) = np.array([each.typical for each in features]), np.array([each.range for each in features]).T
-    numeric = [each.type == "number" for each in features]
+    columns = [each for each in features for _ in range(each.length)]
+    typical, (low, high) = np.array([each.typical for each in columns]), np.array([each.range for each in columns]).T
+    numeric = [each.type in ("number", "series") for each in columns]
     rows = np.array([typical, *(np.where(numeric, (typical + end) / 2, end) for end in (low, high))]).round(6)
+    if len(features) == 1 < len(columns):  # a level series would test little
+        rows[1:] = np.linspace(rows[1:, 0], rows[:0:-1, 0], len(columns), axis=1).round(3)
     samples = [
         Sample(inputs=row, outputs=scores)
         for row, scores in zip(rows.tolist(), session.run(rows).round(7).tolist(), strict=True)
@@ -68,7 +72,8 @@ def card_file(card: Card) -> Files:
 def _as_json(value: object, indent: str = "") -> str:
     """What fits on a line stays on it, so that a person can read the card."""
     flat, inner = json.dumps(value), indent + "  "
-    if len(flat) + len(indent) <= _LINE_WIDTH or not isinstance(value, dict | list):
+    numbers = isinstance(value, list) and all(isinstance(each, float) for each in value)
+    if len(flat) + len(indent) <= _LINE_WIDTH or numbers or not isinstance(value, dict | list):
         return flat
     if isinstance(value, list):
         return "[\n" + ",\n".join(inner + _as_json(each, inner) for each in value) + f"\n{indent}]"

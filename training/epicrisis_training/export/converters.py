@@ -17,6 +17,7 @@ from epicrisis_training.estimators.cascade import THRESHOLD, Cascade
 from epicrisis_training.estimators.combination import Combination
 from epicrisis_training.estimators.encoder import Encoder
 from epicrisis_training.estimators.networks import Network, NetworkClassifier, NetworkRegressor
+from epicrisis_training.estimators.portrait import CELLS, PhasePortrait
 from epicrisis_training.estimators.probit import Probit
 from epicrisis_training.estimators.radial import FLOOR, RadialBasisClassifier
 from epicrisis_training.estimators.svm import SupportVectorRegressor
@@ -51,6 +52,21 @@ def _encoder(encoder: Encoder, rows: Tensor) -> Tensor:
     marked = _op("Cast", _op("Equal", picked, _floats(np.nan_to_num(encoder.codes_))), to=TensorProto.FLOAT)
     expanded = _op("Where", np.isnan(encoder.codes_), picked, marked)
     return _op("Div", _op("Sub", expanded, _floats(encoder.mean_)), _floats(encoder.scale_))
+
+
+def _portrait(portrait: PhasePortrait, rows: Tensor) -> Tensor:
+    places = _op("Div", _op("Sub", rows, _floats(portrait.low_)), _floats(portrait.step_))
+    if portrait.form == "grid":
+        away = _op("Abs", _op("Sub", _op("Unsqueeze", places, _integers(2)), _floats(np.arange(CELLS))))
+        places = _op("Relu", _op("Sub", _floats(1), away))
+    count = portrait.n_features_in_ - portrait.delay_
+    now, later = (_op("Gather", places, _integers(start + np.arange(count)), axis=1) for start in (0, portrait.delay_))
+    if portrait.form == "grid":
+        visits = _op("Flatten", _op("MatMul", _op("Transpose", now, perm=[0, 2, 1]), later))
+        embedded = _op("Log", _op("Add", visits, _floats(1)))
+    else:
+        embedded = _op("Concat", now, later, axis=1)
+    return _op("Div", _op("Sub", embedded, _floats(portrait.mean_)), _floats(portrait.scale_))
 
 
 def _network(network: Network, rows: Tensor) -> Tensor:
@@ -99,7 +115,8 @@ def _combination(combination: Combination, rows: Tensor) -> Tensor:
 
 
 def _stage_scores(cascade: Cascade, rows: Tensor) -> Tensor:
-    stages = [OnnxSubEstimator(stage, rows, op_version=OPSET) for stage in cascade.stages_]
+    fed = (_op("Gather", rows, _integers(columns), axis=1) for columns in cascade.columns_)
+    stages = [OnnxSubEstimator(stage, own, op_version=OPSET) for stage, own in zip(cascade.stages_, fed, strict=True)]
     return _op("Concat", *(_op("Gather", stage[1], _integers(1), axis=1) for stage in stages), axis=1)
 
 
@@ -139,6 +156,7 @@ def _convert(graph: Callable[[Any, Tensor], Tensor], scope: Any, operator: Any, 
 
 _GRAPHS: dict[type, tuple[Callable[[Any, Tensor], Tensor], Callable[[Any], int]]] = {
     Encoder: (_encoder, lambda encoder: len(encoder.sources_)),
+    PhasePortrait: (_portrait, lambda portrait: len(portrait.mean_)),
     NetworkClassifier: (_network, lambda net: len(net.classes_)),
     NetworkRegressor: (_network, lambda _: 1),
     RadialBasisClassifier: (_radial, lambda net: len(net.classes_)),

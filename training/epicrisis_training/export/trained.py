@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from sklearn.pipeline import Pipeline
-
 from epicrisis.models.cards import MODEL_FILE, EnsembleCard, Member, Output
 from epicrisis.models.session import Session
+from epicrisis_training.estimators.portrait import PhasePortrait
 from epicrisis_training.evaluation.page import REPORT_FILE
 from epicrisis_training.evaluation.results import Result
 from epicrisis_training.export.cards import Files, card_file, describe_feature, model_files, sha256
@@ -44,15 +43,15 @@ def task_folders(trained: Trained, data: DataSpec) -> dict[str, Files]:
 
 
 def _models(trained: Trained, tuned: Tuned, about: dict[str, Any]) -> Iterator[tuple[str, Files]]:
-    task, learner, rows = trained.task, tuned.learner, trained.fitted.training.features
-    features = [describe_feature(name, column, task.clamps) for name, column in zip(task.features, rows.T, strict=True)]
-    encoder, estimator = tuned.pipeline[0], tuned.pipeline[-1]
+    task, learner, training = trained.task, tuned.learner, trained.fitted.training.features
     kind = "probability" if learner.cascade else task.kind
-    for name, model in zip(
-        model_names(task, learner), estimator.stages_ if learner.cascade else [estimator], strict=True
+    pipelines = tuned.pipeline[-1].stages_ if learner.cascade else [tuned.pipeline]
+    for name, pipeline, own in zip(
+        model_names(task, learner), pipelines, learner.stage_features or [task.features], strict=True
     ):
-        pipeline = Pipeline([("encoder", encoder), ("model", model)])
-        exported = to_onnx(pipeline, len(features))
+        features = [describe_feature(each, training[:, task.columns_of([each])], task.clamps) for each in own]
+        rows = training[:, task.columns_of(own)]
+        exported = to_onnx(pipeline, rows.shape[1])
         output = Output(
             tensor=exported.graph.output[-1].name,
             kind=kind,
@@ -63,11 +62,13 @@ def _models(trained: Trained, tuned: Tuned, about: dict[str, Any]) -> Iterator[t
         graph = exported.SerializeToString()
         session = Session(name, graph, output)
         expected = pipeline.predict(rows) if kind == "number" else pipeline.predict_proba(rows)[:, output.column :]
-        standing = _standing(trained, learner.title, "the whole cascade's" if learner.cascade else "its")
+        standing = _standing(trained, learner.title, "the whole cascade's" if len(pipelines) > 1 else "its")
         standing["metrics"] |= {
             "settings": settings_in_words({**learner.choice.defaults, **tuned.settings}),
             "export_error": float(f"{verify(session, rows, expected):.1e}"),
         }
+        if isinstance(pipeline[0], PhasePortrait):
+            standing["metrics"]["delay"] = pipeline[0].delay_
         title = f"{task.spec.title}: {learner.title}"
         yield name, model_files(session, graph, features, output, title=title, **about, **standing)
 
