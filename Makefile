@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint format protos
+.PHONY: install demo test lint format protos compare
 
 install: $(INSTALLED)
 
@@ -32,3 +32,7 @@ protos: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc --proto_path=protos \
 		--python_out=service --grpc_python_out=service --mypy_out=quiet:service --mypy_grpc_out=quiet:service \
 		protos/epicrisis/v1/decision.proto
+
+compare: install
+	$(BIN)/python -m tests.benchmarks.pulse_accuracy
+	$(BIN)/uv run --quiet --no-sync --with pyts python tests/benchmarks/waveform_nets.py

@@ -91,6 +91,11 @@ class PackFolder:
         return folder
 
 
+def examples(pack):
+    patients = [json.loads(path.read_text()) for path in sorted(ROOT.glob(f"kb/{pack}/examples/*.json"))]
+    return {patient.pop("id"): patient for patient in patients}
+
+
 def answer(decider, name, **inputs):
     """A decided finding's value, or else its status."""
     finding = decider.decide(inputs).findings[name]

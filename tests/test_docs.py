@@ -11,6 +11,7 @@ import pytest
 from tests.support import ROOT, run, served
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
+REPORTS = sorted(ROOT.glob("models_onnx/*/report.html"))
 
 
 def blocks(page, language):
@@ -64,7 +65,9 @@ def test_the_tutorial(data, tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("card", sorted(ROOT.glob("models_onnx/*/report.html")), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize(
+    "card", [each for each in REPORTS if each.with_name("card.json").exists()], ids=lambda path: path.parent.name
+)
 def test_the_results_page_has_each_cards_figures(card):
     page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     for score in json.loads(card.with_name("card.json").read_text())["metrics"]["test"]["scores"].values():

@@ -7,6 +7,9 @@ findings:
     applies_when: age >= 60
     unit: probability
     formula: 1 - (0.995750118 if sex == "female" else 0.999921076) ** exp(garvan_index)
+    note: >
+      The index is from age ({age}), neck T-score against the same sex ({garvan_t}), fractures since 50
+      ({garvan_fractures}) and falls ({falls}).
 
   fracture_risk_10y:
     label: the 10-year fracture risk

@@ -1,0 +1,61 @@
+cases:
+  - name: a PI of 1.00 at 36 weeks 4 days
+    given: {gestational_age: 256 d, pulsatility_index: 1.00, reported_end_diastolic_flow: present}
+    expect: {pi_z: 0.8734, pi_centile: 80.9, assessment: normal}
+
+  - name: just under the 95th centile
+    given: {gestational_age: 24, pulsatility_index: 1.37, reported_end_diastolic_flow: present}
+    expect: {assessment: normal}
+
+  - name: just over it
+    given: {gestational_age: 24, pulsatility_index: 1.39, reported_end_diastolic_flow: present}
+    expect: {assessment: raised}
+
+  - name: a normal PI alone says nothing of the flow
+    given: {gestational_age: 30, pulsatility_index: 1.0}
+    unknown: [end_diastolic_flow, assessment]
+    asks: [reported_end_diastolic_flow]
+
+  - name: absent flow is urgent with a normal PI
+    given: {gestational_age: 30, pulsatility_index: 1.0, reported_end_diastolic_flow: absent}
+    expect: {assessment: urgent}
+    not_applicable: [sd_ratio]
+
+  - name: reversed flow is urgent outside the centiles' weeks
+    given: {gestational_age: 20, reported_end_diastolic_flow: reversed}
+    expect: {assessment: urgent}
+    not_applicable: [pi_z, pi_centile]
+
+  - name: and when the weeks are not known
+    given: {reported_end_diastolic_flow: reversed}
+    expect: {assessment: urgent}
+
+  - name: the pack is not for the first half of pregnancy
+    given: {gestational_age: 14, reported_end_diastolic_flow: absent}
+    not_applicable: [assessment]
+
+  - name: present flow past 40 weeks has no centile, so is not called normal
+    given: {gestational_age: 40.1, pulsatility_index: 0.8, reported_end_diastolic_flow: present}
+    not_applicable: [pi_centile, assessment]
+
+  - name: an S/D over 3 is usual at 25 weeks
+    given: {gestational_age: 25, systolic_diastolic_ratio: 3.15, reported_end_diastolic_flow: present}
+    expect: {sd_centile: above 49 and below 51}
+
+  - name: a trace of triangles
+    given:
+      gestational_age: 30
+      sample_rate: 50
+      velocity:
+        [20, 26, 32, 38, 44, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22,
+         20, 26, 32, 38, 44, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22,
+         20, 26, 32, 38, 44, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22,
+         20, 26, 32, 38, 44, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22,
+         20, 26, 32, 38, 44, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22]
+    expect: {pi: 0.86, ri: 0.60, sd_ratio: 2.5, heart_rate: 150.0, end_diastolic_flow: present, assessment: normal}
+    does_not_ask: [pulsatility_index, reported_end_diastolic_flow]
+
+  - name: a trace that is too short leaves the scanner's values to be asked for
+    given: {gestational_age: 30, sample_rate: 50, velocity: [20, 50, 30, 20]}
+    not_applicable: [pi, heart_rate, end_diastolic_flow, assessment]
+    asks: [pulsatility_index, reported_end_diastolic_flow]
