@@ -78,7 +78,8 @@ def test_a_trace_that_cannot_be_trusted_gets_no_indices_and_the_reason(doppler, 
 
 
 def test_a_trace_that_never_goes_below_zero_is_never_reversed(doppler):
-    assert read(doppler, (wave(rate=100) > 30) * 40.0, 100)["end_diastolic_flow"].value == "absent"
+    squared = [(wave(rate=100, per_minute=per_minute) > 30) * 40.0 for per_minute in (90, 120, 150)]
+    assert {read(doppler, trace, 100)["end_diastolic_flow"].value for trace in squared} == {"absent"}
 
 
 def test_one_spoilt_beat_is_set_aside(doppler):

@@ -12,7 +12,7 @@ from epicrisis_training.datasets.rows import work_out
 from epicrisis_training.datasets.table import read_rows
 from epicrisis_training.recipe import load_recipe
 from epicrisis_training.splits import held_out_parts
-from tests.support import answer, finding
+from tests.support import answer, finding, run
 from tests.training.clinic import recipe, visits
 
 FRAIL = {"age": 85, "sex": "female", "ward": "north", "weight": "120 lb"}
@@ -163,6 +163,24 @@ def test_a_refused_run_names_the_cause_and_writes_nothing(train, table, changes,
     assert result.status == 1
     assert words in result.err
     assert not train.out.exists()
+
+
+def test_a_workbook_trains_a_packs_own_model_unless_its_percentages_are_fractions(tmp_path, pack):
+    pack.with_findings("risk: {model: risk_fit}", "share: {type: number, unit: '%'}")
+    (tmp_path / "recipe.yaml").write_text(
+        "{format: 1, title: Ours, pack: trial, seed: 1, data: {description: Ours}, inputs: {ill: {type: boolean}},"
+        " tasks: {risk: {title: Risk, label: ill, features: [age, share], split: {by: patient, test_share: 0.3},"
+        " models: {fit: {estimator: logit}}}}}"
+    )
+
+    def train(table):
+        table.to_excel(tmp_path / "visits.xlsx", index=False)
+        return run("train", tmp_path / "recipe.yaml", "--data", tmp_path / "visits.xlsx", "--out", pack.path / "models")
+
+    table = visits().assign(share=lambda table: table.kg / 2)
+    assert "formatted as percentages" in train(table.assign(share=table.share / 100)).err
+    assert train(table).status == 0
+    assert answer(pack.load(), "risk", age=85, share=30) > 0.8
 
 
 def test_a_circular_task_runs_if_it_says_why(train):

@@ -74,7 +74,10 @@ def _untold(findings: Sequence[Finding]) -> list[str]:
     titles: dict[Status, list[str]] = {}
     for finding in findings:
         titles.setdefault(finding.status, []).append(finding.title)
-    return [f"{shown(status).capitalize()}: {'; '.join(names)}." for status, names in titles.items()]
+    headings = {status: shown(status).capitalize() for status in titles} | {
+        Status.WITHHELD: "Withheld without --research"
+    }
+    return [f"{headings[status]}: {'; '.join(names)}." for status, names in titles.items()]
 
 
 def _assumed(decision: Decision) -> list[str]:

@@ -82,6 +82,8 @@ def _value(given: object, accepts: Type) -> Value:
             raise BadValueError(f"{_quoted(given)} is not true or false")
         return given
     if accepts.kind == "choice":
+        if isinstance(given, int | float) and not isinstance(given, bool):  # a grade such as 2
+            given = next((each for each in accepts.choices if each.isdecimal() and int(each) == given), given)
         if not isinstance(given, str) or given not in accepts.choices:
             raise BadValueError(f"{_quoted(given)} is not {listing(accepts.choices, 'or')}")
         return given

@@ -13,7 +13,7 @@ from epicrisis.language.problems import Code
 from epicrisis.language.schema import Number, Spec, parse
 from epicrisis.language.scope import Scope
 from epicrisis.language.source import Node
-from epicrisis.language.types import Kind, Type
+from epicrisis.language.types import Kind, Type, union
 
 MAX_SERIES_LENGTH = 200_000
 
@@ -83,15 +83,10 @@ def check_input(node: Node, scope: Scope) -> Input | None:
         return None
     accepts = spec.value_type
     assumption = _assumption(spec.assume, node["assume"], accepts, scope) if spec.assume else None
-    subject = spec.subject(scope.owner, _widened(accepts, assumption.value.type) if assumption else accepts)
+    # An assumed value is worked out, not sent, so it may lie outside the range.
+    subject = spec.subject(scope.owner, union([accepts, assumption.value.type]) if assumption else accepts)
     ask = spec.ask or (f"{subject.title}?" if accepts.kind == "boolean" else f"What is the {subject.bare_label}?")
     return Input(subject, tuple(scope.uses), accepts, ask, assumption)
-
-
-def _widened(accepts: Type, assumed: Type) -> Type:
-    """An assumed value is worked out, not sent, so it may lie outside the input's range."""
-    kind = "number" if assumed.kind == "number" else accepts.kind
-    return replace(accepts, kind=kind, low=min(accepts.low, assumed.low), high=max(accepts.high, assumed.high))
 
 
 def _assumption(spec: AssumptionSpec, node: Node, accepts: Type, scope: Scope) -> Assumption | None:

@@ -66,6 +66,12 @@ def test_units_are_converted(decider, given, kilograms):
     assert answer(decider, "kg", weight=given) == pytest.approx(kilograms, abs=1e-9)
 
 
+def test_a_choice_of_numerals_takes_numbers(pack):
+    decider = pack.load("it: {formula: grade}", "grade: {type: choice, of: [0, 1, 2]}")
+    assert [answer(decider, "it", grade=given) for given in (2, 2.0, "2")] == ["2"] * 3
+    assert "is not 0, 1 or 2" in violations(decider, {"grade": True})["grade"]
+
+
 def test_a_temperature_converts_with_its_offset(decider):
     assert answer(decider, "warm", skin="98.6 [degF]") == pytest.approx(37)
 

@@ -44,7 +44,19 @@ def read_rows(
                 raise FileError(f"{path}, line {row.line}: {row.fault}")
             who = str(row.line) if patient == EACH_ROW else row.cells[key_of(patient)].strip()
             rows.append(Row(f"line {row.line}", who, columns.inputs(row), row.cells[key_of(extra)] if extra else ""))
-        return rows
+    if path.suffix.lower() in _WORKBOOKS:
+        _refuse_formatted_percentages(rows, pack, path)
+    return rows
+
+
+def _refuse_formatted_percentages(rows: list[Row], pack: Pack, path: Path) -> None:
+    """A workbook stores a cell shown as 25% as 0.25, and a model would learn from that in silence."""
+    for name in (name for name, each in pack.inputs.items() if each.accepts.unit == "%"):
+        cells = [cell for row in rows if isinstance(cell := row.inputs.get(name), str)]
+        if any("." in cell for cell in cells) and all(cell.startswith("0") or cell == "1" for cell in cells):
+            raise FileError(
+                f"no `{name}` in {path} is above 1%; if the cells are formatted as percentages, save it as CSV"
+            )
 
 
 def _require(table: Table, heading: str, advice: str = "") -> None:
