@@ -29,13 +29,14 @@ def _encoded(feature: Feature, argument: Name, value: Value, notes: list[str]) -
     least, greatest = min(values), max(values)
     if low - NOISE <= least and greatest <= high + NOISE:
         return values
-    for side, extreme, end, policy in (("below", least, low, feature.below), ("above", greatest, high, feature.above)):
-        if not low <= extreme <= high and (extreme < end) == (side == "below"):
-            subject = f"part of {argument.label}" if len(values) > 1 else argument.label
-            outside = f"{subject}, {quantity(extreme, unit, [end])}, is {side} the range that the model was trained on"
-            if policy == "not_applicable":
-                raise _OutOfScopeError(outside)
-            notes.append(sentence(f"{outside}, so it was clamped to {quantity(end, unit)}"))
+    passed = [("below", least, low, feature.below)] if least < low else []
+    passed += [("above", greatest, high, feature.above)] if greatest > high else []
+    subject = f"part of {argument.label}" if len(values) > 1 else argument.label
+    for side, extreme, end, policy in passed:
+        outside = f"{subject}, {quantity(extreme, unit, [end])}, is {side} the range that the model was trained on"
+        if policy == "not_applicable":
+            raise _OutOfScopeError(outside)
+        notes.append(sentence(f"{outside}, so it was clamped to {quantity(end, unit)}"))
     return [min(high, max(low, each)) for each in values]
 
 
