@@ -69,10 +69,10 @@ def test_a_table_becomes_a_space_that_answers(train, settings):
 
 def test_refitting_never_overwrites_an_edited_space(train):
     task = {"label": "grade", "models": {"m": {"estimator": "space"}}}
-    assert "To use the new space" not in train(**task).out
+    assert "Kept" not in train(**task).out
     edited = (train.out / "risk.yaml").read_text().replace("trust: 1", "trust: 0.7")
     (train.out / "risk.yaml").write_text(edited)
-    assert "To use the new space" in train(visits(seed=1), **task).out
+    assert "version is risk.yaml.new" in train(visits(seed=1), **task).out
     assert (train.out / "risk.yaml").read_text() == edited
     assert load(train.out).decide(FRAIL).findings["risk"].degrees["high"] == 0.7
 

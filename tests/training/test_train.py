@@ -213,8 +213,9 @@ def test_retraining_keeps_the_authors_edits_and_files(train):
     train()
     header = train.out / "pack.yaml"
     header.write_text(header.read_text().replace("Clinic", "Edited"))
-    assert train(visits(seed=1)).status == 0
+    assert "pack.yaml, which is what is served" in train(visits(seed=1), models={"other": {"estimator": "probit"}}).out
     assert load(train.out).pack.title == "Edited"
+    assert "model: risk_other" in (train.out / "pack.yaml.new").read_text()
     (train.out / "models/risk/notes.txt").write_text("Mine")
     assert "holds more than a model" in train().err
 

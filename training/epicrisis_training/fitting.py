@@ -13,7 +13,7 @@ from epicrisis_training.estimators.combination import Combination
 from epicrisis_training.evaluation.measures import NO_CLASS, Prediction, graded
 from epicrisis_training.learning import Tuned, scores_of, tune
 from epicrisis_training.splits import folds
-from epicrisis_training.task import Task
+from epicrisis_training.task import Task, column_owners
 
 ENSEMBLE = "ensemble"
 EVERYONE = ""
@@ -46,7 +46,7 @@ class Fitted:
 
     def answers_for(self, cohort: Cohort) -> Mask:
         """The rows that the service would answer: within the training range, or clamped to it."""
-        owners = [each.name for each in self.task.features for _ in range(each.type.width)]
+        owners = [each.name for each in column_owners(self.task.features)]
         below, above = ([self.task.clamps(name, side) for name in owners] for side in ("below", "above"))
         served = self._as_served(cohort)
         answered = ((cohort.features >= served) | below) & ((cohort.features <= served) | above)

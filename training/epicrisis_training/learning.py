@@ -17,7 +17,7 @@ from epicrisis_training.estimators.cascade import Cascade
 from epicrisis_training.estimators.encoder import Encoder
 from epicrisis_training.estimators.portrait import PhasePortrait
 from epicrisis_training.spaces.estimator import ClassificationSpace
-from epicrisis_training.task import Learner, Task
+from epicrisis_training.task import Learner, Task, column_owners
 
 Settings = Mapping[str, Any]
 
@@ -94,7 +94,7 @@ def _fit(task: Task, learner: Learner, settings: Settings, training: Cohort) -> 
 
 
 def _levels(features: Sequence[Name]) -> dict[int, int]:
-    types = [feature.type for feature in features for _ in range(feature.type.width)]
+    types = [each.type for each in column_owners(features)]
     return {index: len(each.choices) or 2 for index, each in enumerate(types) if not each.measured}
 
 

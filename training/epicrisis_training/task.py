@@ -17,6 +17,11 @@ def kind_of(label: Type) -> Kind:
     return "probability" if label.kind == "boolean" else "class" if label.kind == "choice" else "number"
 
 
+def column_owners(features: Iterable[Name]) -> list[Name]:
+    """A series takes a column for each of its values."""
+    return [each for each in features for _ in range(each.type.width)]
+
+
 @dataclass(frozen=True)
 class Learner:
     name: str
@@ -58,8 +63,7 @@ class Task:
         return [(self.spec.losses or {}).get(name, 1.0) for name in self.label.type.choices]
 
     def columns_of(self, features: Iterable[Name]) -> list[int]:
-        """A series takes a column for each of its values."""
-        owners = [each for each in self.features for _ in range(each.type.width)]
+        owners = column_owners(self.features)
         return [index for feature in features for index, owner in enumerate(owners) if owner is feature]
 
     def clamps(self, feature: str, side: str) -> bool:

@@ -55,18 +55,21 @@ def train(
         from epicrisis_training import run
         from epicrisis_training.recipe import load_recipe
 
-    loaded = run.with_data(load_recipe(recipe), data)
+    loaded = load_recipe(recipe)
     with _progress() as show:
         for trained in run.train(loaded, data, out, lambda task, done: show(task.name, done)):
             print("\n  ".join([trained.task.name, trained.headline, *map(sentence, trained.remarks)]), flush=True)
     folder = run.models_folder(loaded, out)
     print(f"Wrote {folder}, with a report.html in each task's folder.")
-    for task in (task for task in loaded.tasks if task.is_space):
-        fitted, in_use = folder / task.name / "space.yaml", out / f"{task.name}.yaml"
-        if loaded.spec.pack or in_use.read_bytes() != fitted.read_bytes():
-            print(f"To use the new space, copy {fitted} into the pack as {in_use.name}.")
-    if not loaded.spec.pack:
-        print(f"Serve them with: epicrisis serve --kb {out}{' --research' * loaded.spec.data.simulated}")
+    if loaded.spec.pack:
+        for task in (task for task in loaded.tasks if task.is_space):
+            print(f"To use the new space, copy {folder / task.name / 'space.yaml'} into the pack as {task.name}.yaml.")
+        return
+    for newer in sorted(out.glob(f"*{run.BESIDE}")):
+        print(f"Kept {newer.with_suffix('')}, which is what is served. This run's version is {newer.name}, beside it.")
+    print(
+        f"Serve it with: epicrisis serve --kb {out}{' --research' if data is None or loaded.spec.data.simulated else ''}"
+    )
 
 
 def export(

@@ -1,0 +1,73 @@
+"""One task of a run: its rows and split, then its training and its test."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+from joblib import Parallel
+
+from epicrisis_training.cohort import Cohort, build_cohort
+from epicrisis_training.datasets.rows import Known
+from epicrisis_training.errors import TrainingError
+from epicrisis_training.evaluation.measures import YES_OR_NO, Prediction, Truth, graded
+from epicrisis_training.evaluation.results import evaluate
+from epicrisis_training.fitting import fit
+from epicrisis_training.leaks import refuse_leaks
+from epicrisis_training.recipe import Recipe
+from epicrisis_training.splits import held_out_parts, method
+from epicrisis_training.summary import Trained
+from epicrisis_training.task import Task
+
+Progress = Callable[[Task, float], None]  # the share of the task that is done
+
+
+class Job:
+    """Making one checks the rows, so that any refusal comes before the long part."""
+
+    def __init__(self, task: Task, recipe: Recipe, rows: Sequence[Known]) -> None:
+        self._task = task
+        self._who = "unseen simulated patient" if recipe.spec.data.simulated else "unseen patient"
+        self._cohort, self._left_out = build_cohort(task, rows)
+        self._parts = held_out_parts(task, self._cohort)
+        refuse_leaks(task, recipe.pack, self._cohort[~self._parts[0]])
+
+    def run(self, parallel: Parallel, progress: Progress) -> Trained:
+        task, cohort, cross_validated = self._task, self._cohort, len(self._parts) > 1
+        done, total = count(1), (len(self._parts) + cross_validated) * len(task.learners)
+
+        def advance() -> None:
+            progress(task, next(done) / total)
+
+        progress(task, 0)
+        tested, predictions = [], []
+        for held in self._parts:
+            fitted = fit(task, cohort[~held], parallel, advance)
+            rows = np.flatnonzero(held & fitted.answers_for(cohort))
+            if len(rows):
+                tested.append(rows)
+                predictions.append(fitted.predict(cohort[rows]))
+        if not tested:
+            raise TrainingError(f"every test row of `{task.name}` is outside the training range; see `clamp`")
+        if cross_validated:
+            fitted = fit(task, cohort, parallel, advance)
+        test = cohort[np.concatenate(tested)]
+        joined = [_joined(parts) for parts in zip(*predictions, strict=True)]
+        evaluation = evaluate(_truth(task, test), joined, task.seed, self._who)
+        outside = int(np.sum(self._parts)) - len(test)
+        left_out = self._left_out | ({"a feature outside the training range": outside} if outside else {})
+        return Trained(fitted, evaluation, method(task), left_out)
+
+
+def _truth(task: Task, test: Cohort) -> Truth:
+    if task.kind == "number":
+        classes, calls = tuple(band.name for band in task.grades), graded(test.labels, task.grades)
+    else:
+        classes, calls = task.label.type.choices or YES_OR_NO, test.labels.astype(np.intp)
+    return Truth(task.kind, test.labels, classes, calls, test.patients, test.groups)
+
+
+def _joined(parts: Sequence[Prediction]) -> Prediction:
+    calls = [part.calls for part in parts if part.calls is not None]
+    scores = np.concatenate([part.scores for part in parts])
+    return replace(parts[0], scores=scores, calls=np.concatenate(calls) if calls else None)
