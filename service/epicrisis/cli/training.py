@@ -67,9 +67,8 @@ def train(
         return
     for newer in sorted(out.glob(f"*{run.BESIDE}")):
         print(f"Kept {newer.with_suffix('')}, which is what is served. This run's version is {newer.name}, beside it.")
-    print(
-        f"Serve it with: epicrisis serve --kb {out}{' --research' if data is None or loaded.spec.data.simulated else ''}"
-    )
+    simulated = data is None or loaded.spec.data.simulated
+    print(f"Serve it with: epicrisis serve --kb {out}{' --research' * simulated}")
 
 
 def export(
