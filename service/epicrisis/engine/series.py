@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from itertools import repeat
 from math import isfinite
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,17 @@ class Series(tuple[float, ...]):
     """It keeps its pulse once measured, so several findings share the work and none of it outlives the decision."""
 
     def pulse(self, rate: float) -> Pulse:
-        measured: dict[float, Pulse] = vars(self).setdefault("measured", {})
+        measured: dict[float, Pulse | str] = vars(self).setdefault("measured", {})  # the pulse, or why there is none
         if rate not in measured:
-            with np.errstate(over="raise", invalid="raise"):
-                measured[rate] = measure(np.array(self), rate)
-        return measured[rate]
+            try:
+                with np.errstate(over="raise", invalid="raise"):
+                    measured[rate] = measure(np.array(self), rate)
+            except UndefinedError as error:
+                measured[rate] = str(error)
+        found = measured[rate]
+        if isinstance(found, str):
+            raise UndefinedError(found)
+        return found
 
 
 def elementwise(function: Callable[..., float]) -> Callable[..., Series]:
@@ -48,7 +53,7 @@ def _window(series: Series, rate: float, new_rate: float, length: float) -> Seri
 
 
 def _of_pulse(field: str) -> Callable[[Series, float], float]:
-    return lambda series, rate: float(attrgetter(field)(series.pulse(rate)))
+    return lambda series, rate: float(getattr(series.pulse(rate), field))
 
 
 SERIES_FUNCTIONS: dict[str, Callable[..., Any]] = {
