@@ -1,7 +1,7 @@
 """Fits a whole task to its training rows: each estimator, the ensemble's weights and the cut-offs."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,9 +58,8 @@ class Fitted:
         scores = self._titled([scores_of(self.task, each.pipeline, features) for each in self.tuned], cohort)
         uncalibrated = [each.label for each in self.task.scores]
         uncalibrated += [each.title for each in self.task.learners if each.choice.fuzzy]
-        labels = {each.learner.title: each.pipeline.predict(features) for each in self.tuned}
         return [
-            Prediction(title, each, self._calls(title, each, labels, cohort), calibrated=title not in uncalibrated)
+            Prediction(title, each, self._calls(title, each, features, cohort), calibrated=title not in uncalibrated)
             for title, each in scores.items()
         ]
 
@@ -84,9 +83,10 @@ class Fitted:
         own = {each.learner.title: column for each, column in zip(self.tuned, scores, strict=True)}
         return combined | own | {each.label: cohort.scores[:, index] for index, each in enumerate(self.task.scores)}
 
-    def _calls(self, title: str, scores: Floats, labels: Mapping[str, Indices], cohort: Cohort) -> Indices | None:
+    def _calls(self, title: str, scores: Floats, features: Floats, cohort: Cohort) -> Indices | None:
         if self.task.kind == "class":
-            return np.where(scores.any(axis=1), labels[title], NO_CLASS)
+            pipeline = next(each.pipeline for each in self.tuned if each.learner.title == title)
+            return np.where(scores.any(axis=1), pipeline.predict(features), NO_CLASS)
         if self.task.kind == "number":
             return graded(scores, self.task.grades)
         cutoffs = self.cutoffs(title)
