@@ -30,6 +30,10 @@ class Tuned:
     out_of_fold: Floats
     sweep: list[tuple[Settings, float]]  # each candidate, with its out-of-fold loss
 
+    @property
+    def settings_with_defaults(self) -> Settings:
+        return {**self.learner.choice.defaults, **self.settings}
+
 
 def tune(task: Task, learner: Learner, training: Cohort, folds: Sequence[Mask], parallel: Parallel) -> Tuned:
     candidates = [dict(zip(learner.settings, values, strict=True)) for values in product(*learner.settings.values())]

@@ -14,7 +14,7 @@ from epicrisis.wording import listing, suggestion
 from epicrisis_training.estimators.choices import ESTIMATORS
 from epicrisis_training.recipe_spec import LearnerSpec, RecipeSpec, TaskSpec
 from epicrisis_training.simulators.spec import SimulatorSpec
-from epicrisis_training.task import Learner, Task, kind_of
+from epicrisis_training.task import Learner, Task, default_grouping, kind_of
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,30}")
 _NUMBERS = ("number", "integer")
@@ -50,14 +50,11 @@ class RecipeChecker:
         return tuple(dict.fromkeys(filter(None, [self._name(item, *kinds) for item in (node.items if node else [])])))
 
     def _features(self, node: Node, spec: TaskSpec) -> tuple[Name, ...]:
-        learners = [*spec.models.values(), *(spec.compare or {}).values()]
-        features = self._names(
-            node, *_SCALARS, *(() if any(each.estimator == "space" for each in learners) else ["series"])
-        )
+        features = self._names(node, *_SCALARS, *(() if spec.spaces else ["series"]))
         for feature in features:
             if feature.type.min_length != feature.type.max_length:
                 self._report(Code.TYPE_CLASH, f"a model needs `{feature.name}` to have one fixed `length`", node)
-        if any(each.embedding for each in learners) and [each.type.width > 1 for each in features] != [True]:
+        if any(each.embedding for each in spec.learners) and [each.type.width > 1 for each in features] != [True]:
             self._report(Code.TYPE_CLASH, "an `embedding` takes one series, and no other feature", node)
         return features
 
@@ -87,8 +84,7 @@ class RecipeChecker:
             self._report(Code.BAD_VALUE, f"give one chance, mean or effect for each choice of `{spec.label}`", node)
 
     def _space(self, spec: TaskSpec, node: Node, label: Name, features: tuple[Name, ...]) -> None:
-        classes = label.type.choices
-        spaces = [each for each in (*spec.models.values(), *(spec.compare or {}).values()) if each.estimator == "space"]
+        classes, spaces = label.type.choices, spec.spaces
         for key in () if spaces else node.entries.keys() & {"losses", "priority", "trust"}:
             self._report(Code.UNKNOWN_KEY, f"only a `space` takes `{key}`", node[key])
         for name in spec.losses or ():
@@ -137,13 +133,10 @@ class RecipeChecker:
             models=learners[: len(spec.models)],
             compared=learners[len(spec.models) :],
             scores=self._names(given("scores"), *_NUMBERS),
-            by=self._name(node["by"], "choice", "boolean") if spec.by else self._sex(),
+            by=self._name(node["by"], "choice", "boolean") if spec.by else default_grouping(self._pack),
             grades=self._grades(node["grades"], label) if spec.grades else (),
             seed=self._recipe.seed,
         )
-
-    def _sex(self) -> Name | None:
-        return self._pack["sex"].subject if "sex" in self._pack.order else None
 
     def _grades(self, node: Node, label: Name) -> tuple[Band, ...]:
         finding = self._pack.findings.get(node.text)
@@ -156,7 +149,7 @@ class RecipeChecker:
         written = [(name, spec, node["models"][name]) for name, spec in task.models.items()]
         written += [(name, spec, node["compare"][name]) for name, spec in (task.compare or {}).items()]
         baselines = ["linear" if kind_of(label.type) == "number" else "logit"]
-        baselines += ["lda"] if any(spec.estimator == "space" for _, spec, _ in written) else []
+        baselines += ["lda"] if task.spaces else []
         plain = {spec.estimator for _, spec, _ in written if not spec.cascade}
         written += [(name, LearnerSpec(estimator=name), node) for name in baselines if name not in plain]
         learners = [

@@ -83,6 +83,14 @@ class TaskSpec(Spec):
     circular: str = ""
     notes: tuple[str, ...] = ()
 
+    @property
+    def learners(self) -> list[LearnerSpec]:
+        return [*self.models.values(), *(self.compare or {}).values()]
+
+    @property
+    def spaces(self) -> list[LearnerSpec]:
+        return [each for each in self.learners if each.estimator == "space"]
+
 
 class DataSpec(Spec):
     description: str

@@ -77,7 +77,7 @@ def _models(fitted: Fitted) -> Iterator[str]:
     weights = fitted.weights.tolist() if len(fitted.models) > 1 else []
     for index, tuned in enumerate(fitted.tuned):
         weight = f", with weight {weights[index]:g}" if index < len(weights) else ""
-        chosen = settings_in_words({**tuned.learner.choice.defaults, **tuned.settings})
+        chosen = settings_in_words(tuned.settings_with_defaults)
         text = f"{tuned.learner.title}{weight}: {chosen or 'no settings'}"
         for name in (name for name, values in tuned.learner.settings.items() if len(values) > 1):
             best = {

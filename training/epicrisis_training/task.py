@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from epicrisis.language.bands import Band
 from epicrisis.language.expressions import Name
+from epicrisis.language.pack import Pack
 from epicrisis.language.types import Type
 from epicrisis_training.estimators.choices import Choice
 from epicrisis_training.recipe_spec import TaskSpec
@@ -15,6 +16,10 @@ Kind = Literal["probability", "number", "class"]
 
 def kind_of(label: Type) -> Kind:
     return "probability" if label.kind == "boolean" else "class" if label.kind == "choice" else "number"
+
+
+def default_grouping(pack: Pack) -> Name | None:
+    return pack["sex"].subject if "sex" in pack.order else None
 
 
 def column_owners(features: Iterable[Name]) -> list[Name]:

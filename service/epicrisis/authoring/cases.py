@@ -66,8 +66,8 @@ class _Case:
         return self._node[key].items if key in self._node.entries else []
 
     def run(self) -> list[Problem]:
-        node, inputs = self._node, self._decider.pack.inputs
-        given = typed(node["given"].plain(), {name: each.accepts for name, each in inputs.items()})
+        node = self._node
+        given = typed(node["given"].plain(), self._decider.pack.input_types)
         if not isinstance(given, dict):
             return [Problem(Code.BAD_VALUE, "`given` should be inputs with their values", node["given"].key_span)]
         if self._spec.model_fields_set <= {"name", "given"}:

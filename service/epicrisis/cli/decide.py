@@ -63,7 +63,7 @@ def _local(pack: str, research: bool) -> Iterator[Source]:
     from epicrisis.catalog import load
 
     decider = load(pack, research=research)
-    yield {name: each.accepts for name, each in decider.pack.inputs.items()}, decider.decide_many
+    yield decider.pack.input_types, decider.decide_many
 
 
 @contextmanager

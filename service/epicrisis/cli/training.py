@@ -36,7 +36,9 @@ def _progress() -> Iterator[Callable[[str, float], None]]:
         def show(name: str, done: float) -> None:
             nonlocal last
             bar.update(row, description=name, completed=done, total=1)
-            if not console.is_terminal and last != (last := (name, int(done * 10))):
+            tenth = (name, int(done * 10))
+            if not console.is_terminal and tenth != last:
+                last = tenth
                 print(f"{name}: {done:.0%}", file=sys.stderr)
 
         yield show
@@ -53,6 +55,7 @@ def train(
     """Train, test and export a recipe's models."""
     with _training_extra():
         from epicrisis_training import run
+        from epicrisis_training.export.publish import SPACE_FILE
         from epicrisis_training.recipe import load_recipe
 
     loaded = load_recipe(recipe)
@@ -63,7 +66,7 @@ def train(
     print(f"Wrote {folder}, with a report.html in each task's folder.")
     if loaded.spec.pack:
         for task in (task for task in loaded.tasks if task.is_space):
-            print(f"To use the new space, copy {folder / task.name / 'space.yaml'} into the pack as {task.name}.yaml.")
+            print(f"To use the new space, copy {folder / task.name / SPACE_FILE} into the pack as {task.name}.yaml.")
         return
     for newer in sorted(out.glob(f"*{run.BESIDE}")):
         print(f"Kept {newer.with_suffix('')}, which is what is served. This run's version is {newer.name}, beside it.")

@@ -31,7 +31,7 @@ class BadValueError(Exception):
 class Admission:
     def __init__(self, plan: Plan) -> None:
         pack = plan.pack
-        self._types = {name: each.accepts for name, each in pack.inputs.items()}
+        self._types = pack.input_types
         self._absent = {name: Outcome(UNKNOWN, None, bit, blocking=bit) for name, bit in plan.bits.items()}
         self._constraints = [(evaluator(each.refuse), names_in(each.refuse), each.because) for each in pack.constraints]
 

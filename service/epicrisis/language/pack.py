@@ -72,5 +72,9 @@ class Pack:
     findings: Mapping[str, Finding[Body]]
     order: tuple[str, ...]  # inputs and findings, each after all that it uses
 
+    @property
+    def input_types(self) -> dict[str, Type]:
+        return {name: each.accepts for name, each in self.inputs.items()}
+
     def __getitem__(self, name: str) -> Input | Finding[Body]:
         return self.inputs.get(name) or self.findings[name]

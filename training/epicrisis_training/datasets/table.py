@@ -37,7 +37,7 @@ def read_rows(
             _require(table, heading)
         if patient != EACH_ROW:
             _require(table, patient, f'name the column that tells patients apart, or say "{EACH_ROW}"')
-        columns = Columns(table, {name: each.accepts for name, each in pack.inputs.items()}, [patient, extra], renamed)
+        columns = Columns(table, pack.input_types, [patient, extra], renamed)
         rows = []
         for row in table:
             if row.fault:

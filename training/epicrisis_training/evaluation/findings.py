@@ -24,7 +24,7 @@ from epicrisis_training.evaluation.measures import YES_OR_NO, Prediction, Truth,
 from epicrisis_training.evaluation.page import left_out_in_words, page, verdict
 from epicrisis_training.evaluation.results import evaluate
 from epicrisis_training.leaks import rests_on
-from epicrisis_training.task import Kind, kind_of
+from epicrisis_training.task import Kind, default_grouping, kind_of
 
 _SEED = 0
 _DEFAULT_CUTOFF = 0.5
@@ -54,7 +54,7 @@ def evaluate_finding(request: Request, out: Path) -> list[str]:
     rows, values, kind, left_out = _labelled(work_out(read, decider), judged)
     classes = {"probability": YES_OR_NO, "class": judged.type.choices, "number": ()}[kind]
     patients = np.array([known.row.patient for known in rows])
-    groups = groups_of(rows, pack["sex"].subject if "sex" in pack.order else None)
+    groups = groups_of(rows, default_grouping(pack))
     truth = Truth(kind, values, classes, values.astype(np.intp) if classes else None, patients, groups)
     cutoff = _DEFAULT_CUTOFF if request.cutoff is None else request.cutoff
     predictions = [

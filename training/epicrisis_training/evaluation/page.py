@@ -71,8 +71,7 @@ def _cell(estimate: Estimate | None, sign: str = "") -> str:
 
 
 def _size(result: Result) -> str:
-    patients = counted(result.patients, "patient")
-    size = patients if result.rows == result.patients else f"{result.rows:,} rows of {patients}"
+    size = result.size("patient")
     return size if result.cases is None else f"{size}, {counted(result.cases, 'case')}"
 
 

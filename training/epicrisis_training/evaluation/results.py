@@ -37,6 +37,10 @@ class Result:
     cases: int | None
     scores: dict[str, Score]
 
+    def size(self, who: str) -> str:
+        patients = counted(self.patients, who)
+        return patients if self.rows == self.patients else f"{self.rows:,} rows of {patients}"
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -48,10 +52,7 @@ class Evaluation:
 
     def performance(self, title: str, subject: str = "its") -> str:
         """One sentence, for a card and the reasons that quote it."""
-        result = self.overall
-        measures = result.scores[title].measures
-        tested = counted(result.patients, self.who)
-        tested = tested if result.rows == result.patients else f"{result.rows:,} rows of {tested}"
+        measures, tested = self.overall.scores[title].measures, self.overall.size(self.who)
         parts = []
         if "auc" in measures:
             parts.append("AUC was {:.2f} (95% interval {:.2f} to {:.2f})".format(*measures["auc"]))

@@ -64,7 +64,7 @@ def _models(trained: Trained, tuned: Tuned, about: dict[str, Any]) -> Iterator[t
         expected = pipeline.predict(rows) if kind == "number" else pipeline.predict_proba(rows)[:, output.column :]
         standing = _standing(trained, learner.title, "the whole cascade's" if len(pipelines) > 1 else "its")
         standing["metrics"] |= {
-            "settings": settings_in_words({**learner.choice.defaults, **tuned.settings}),
+            "settings": settings_in_words(tuned.settings_with_defaults),
             "export_error": float(f"{verify(session, rows, expected):.1e}"),
         }
         if isinstance(pipeline[0], PhasePortrait):
