@@ -20,6 +20,7 @@ from epicrisis_training.estimators.probit import Probit
 from epicrisis_training.estimators.radial import RadialBasisClassifier
 from epicrisis_training.estimators.swarm import swarm_minimum
 from epicrisis_training.estimators.whales import whale_minimum
+from epicrisis_training.export import graphs
 from epicrisis_training.export.graphs import to_onnx
 from tests.waves import wave
 
@@ -187,3 +188,17 @@ def test_a_cascade_answers_with_its_first_stage_that_passes():
     high, low = (cascade.stage_scores(rows) > 0.5).T
     assert cascade.predict(rows).tolist() == np.where(high, "high", np.where(low, "low", "mid")).tolist()
     assert cascade.class_probabilities(rows).sum(axis=1) == pytest.approx(1)
+
+
+def test_an_export_has_the_same_bytes_however_skl2onnx_orders_its_operator_sets(monkeypatch):
+    model, convert = Ridge().fit(np.eye(3), [0, 1, 2]), graphs.convert_sklearn
+    usual = to_onnx(model, 3)
+
+    def reordered(*arguments, **options):
+        graph = convert(*arguments, **options)
+        graph.opset_import.reverse()
+        return graph
+
+    monkeypatch.setattr(graphs, "convert_sklearn", reordered)
+    assert {each.domain for each in usual.opset_import} == {"", "ai.onnx.ml"}
+    assert to_onnx(model, 3).SerializeToString() == usual.SerializeToString()

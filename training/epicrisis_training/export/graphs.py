@@ -34,6 +34,8 @@ def to_onnx(estimator: Any, inputs: int | list[tuple[str, Any]]) -> ModelProto:
     except Exception as error:  # each converter raises what it likes
         raise TrainingError(f"skl2onnx cannot convert this model: {str(error).strip().splitlines()[0]}") from None
     model.ir_version = IR_VERSION
+    # skl2onnx lists these in a set's order, which would change the file's hash from run to run.
+    model.opset_import.sort(key=lambda each: each.domain)
     return model
 
 
