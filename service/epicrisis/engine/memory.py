@@ -22,6 +22,7 @@ class Reason(NamedTuple):
     degrees: Mapping[str, float] = NO_DEGREES
     drivers: Drivers | None = None
     caveats: tuple[str, ...] = ()  # sentences of `text` that an ensemble or a cascade must repeat
+    answered_by: int | None = None  # the place of the rule or stage that answered, as written; None for `otherwise`
 
 
 NO_REASON = Reason()

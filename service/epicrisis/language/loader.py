@@ -86,6 +86,8 @@ class _Checker:
             constraints=tuple(filter(None, constraints)),
             findings={name: each for name in self._nodes if isinstance(each := whole.get(name), Finding)},
             order=tuple(whole),
+            written=self._nodes,
+            files=self._contents(files),
         )
 
     def _collect(self, section: str, files: list[Node]) -> None:
@@ -143,6 +145,11 @@ class _Checker:
             scope.report(Code.BAD_EXPRESSION, "a constraint must name an input", node["refuse"].span)
         self._problems += scope.problems
         return Constraint(refuse, spec.because) if spec and refuse else None
+
+    def _contents(self, files: list[Node]) -> dict[str, bytes]:
+        models = self._models.files if self._models else {}
+        contents = {Path(file.span.file).name: file.span.text.encode() for file in files}
+        return contents | {f"{MODELS_FOLDER}/{path}": content for path, content in models.items()}
 
     def _fingerprint(self, files: list[Node]) -> str:
         parts = [hashlib.sha256(file.span.text.encode()).hexdigest() for file in files]

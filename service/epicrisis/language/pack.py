@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, Protocol, TypeVar
 
 from epicrisis.evidence import Evidence
 from epicrisis.language.expressions import Expression, Name
+from epicrisis.language.source import Node
 from epicrisis.language.types import Type
 
 QUOTED_NAME = re.compile(r"\{(\w+)\}")  # in a note, it stands for that name's value
@@ -71,6 +72,8 @@ class Pack:
     constraints: tuple[Constraint, ...]
     findings: Mapping[str, Finding[Body]]
     order: tuple[str, ...]  # inputs and findings, each after all that it uses
+    written: Mapping[str, Node]  # each input and finding, as and where its author wrote it
+    files: Mapping[str, bytes]  # all that was read, models too, by the path in a folder that would load the same
 
     @property
     def input_types(self) -> dict[str, Type]:

@@ -21,12 +21,13 @@ class ModelStore:
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = folders
         self._models: dict[str, Model] = {}
-        self._digests: dict[str, str] = {}
+        self.files: dict[str, bytes] = {}  # each that was read, as "name/file"
 
     def model(self, name: str) -> Model:
         if name not in self._models:
             card = self._card(name, ModelCard)
-            self._models[name] = Model(name, _read(self._folder(name) / MODEL_FILE), card)
+            graph = self.files[f"{name}/{MODEL_FILE}"] = _read(self._folder(name) / MODEL_FILE)
+            self._models[name] = Model(name, graph, card)
         return self._models[name]
 
     def ensemble(self, name: str) -> EnsembleCard:
@@ -34,7 +35,7 @@ class ModelStore:
 
     def digests(self) -> list[str]:
         """A hash of each card read. A card holds its model's hash."""
-        return sorted(self._digests.values())
+        return sorted(hashlib.sha256(card).hexdigest() for path, card in self.files.items() if path.endswith(CARD_FILE))
 
     def _folder(self, name: str) -> Path:
         for folder in self._folders:
@@ -53,7 +54,7 @@ class ModelStore:
             faults = [f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors()]
             wanted = "an ensemble" if kind is EnsembleCard else "a model"
             raise ModelError(f"{path} is not the card of {wanted} ({'; '.join(faults[:3])})") from None
-        self._digests[name] = hashlib.sha256(stored).hexdigest()
+        self.files[f"{name}/{CARD_FILE}"] = stored
         return card
 
 

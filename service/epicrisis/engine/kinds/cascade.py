@@ -54,7 +54,7 @@ def _stage(index: int, finding: Finding[Cascade], plan: Plan) -> Step:
         if passes and (drivers := memory.reasons.get(stage.ask.name, NO_REASON).drivers):
             trail.append(in_words(drivers, stage.ask.type.unit))
         if passes:
-            return memory.settle(name, Outcome(DECIDED, stage.then), Reason(" ".join(trail)))
+            return memory.settle(name, Outcome(DECIDED, stage.then), Reason(" ".join(trail), answered_by=index))
         if later:
             return _reach(index + 1, finding, plan, memory)
         if otherwise is None:

@@ -73,7 +73,7 @@ class _Choice:
             if losers := [shown(value, self._unit) for value in dict.fromkeys(holding) if value != rule.then]:
                 parts.append(f"A rule for {listing(losers)} holds too; the tie was broken by priority.")
         outcome = Outcome(DECIDED, rule.then, conditions[winner].missing | missing_of(rivals))
-        return memory.settle(self._name, outcome, Reason(" ".join(filter(None, parts))))
+        return memory.settle(self._name, outcome, Reason(" ".join(filter(None, parts)), answered_by=rule.place))
 
     def _blocked(
         self, memory: Memory, above: list[tuple[Scalar, Outcome]], fallback: Scalar | None, missing: int

@@ -16,6 +16,7 @@ class Rule:
     when: Expression
     then: Scalar
     because: str
+    place: int  # among the rules as written, from 0
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class RulesSpec(FindingSpec):
     def check(self, node: Node, scope: Scope) -> Checked | None:
         written = node["rules"].items
         rules = [
-            Rule(when, answer(each["then"]), spec.because)
-            for each, spec in zip(written, self.rules, strict=True)
+            Rule(when, answer(each["then"]), spec.because, place)
+            for place, (each, spec) in enumerate(zip(written, self.rules, strict=True))
             if (when := scope.expression(each["when"], "true or false"))
         ]
         answers = [each["then"] for each in written] + ([node["otherwise"]] if self.otherwise else [])
