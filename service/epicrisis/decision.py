@@ -17,6 +17,16 @@ class Status(StrEnum):
     WITHHELD = "withheld"
 
 
+class WhatIf(NamedTuple):
+    """The fields are those of the `WhatIf` message in decision.proto."""
+
+    input: str
+    value: float | bool | str
+    becomes: float | bool | str
+    text: str
+    exact: bool
+
+
 class Finding(NamedTuple):
     """The fields are those of the `Finding` message in decision.proto. `value` is None unless decided."""
 
@@ -35,6 +45,7 @@ class Finding(NamedTuple):
     source: str
     working: bool
     contributions: Mapping[str, float]
+    what_if: tuple[WhatIf, ...] = ()
 
 
 class Question(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 
 from google.protobuf.struct_pb2 import Struct, Value
 
-from epicrisis.decision import Assumption, Decision, Finding, Question, Status
+from epicrisis.decision import Assumption, Decision, Finding, Question, Status, WhatIf
 from epicrisis.evidence import Evidence
 from epicrisis.v1 import decision_pb2 as pb
 
@@ -67,7 +67,9 @@ def _read_value(message: Value) -> Any:
     return getattr(message, kind)
 
 
-def write_decision(decision: Decision, message: pb.Decision) -> None:
+def encode_decision(decision: Decision) -> bytes:
+    """A serialised Decision message."""
+    message = pb.Decision()
     message.id, message.pack, message.fingerprint = decision.id, decision.pack, decision.fingerprint
     message.reference = decision.reference
     for finding in decision.findings.values():
@@ -82,10 +84,15 @@ def write_decision(decision: Decision, message: pb.Decision) -> None:
             entry.contributions.update(finding.contributions)
         for value in finding.possible:
             _write_value(value, entry.possible.add())
+        for change in finding.what_if:
+            written = entry.what_if.add(input=change.input, text=change.text, exact=change.exact)
+            _write_value(change.value, written.value)
+            _write_value(change.becomes, written.becomes)
     for question in decision.questions:
         message.questions.add(input=question.input, text=question.text)
     for assumption in decision.assumptions:
         message.assumptions.add(input=assumption.input, text=assumption.text)
+    return message.SerializeToString()
 
 
 @lru_cache(maxsize=8192)
@@ -126,6 +133,10 @@ def _read_finding(entry: pb.Finding) -> Finding:
         source=entry.source,
         working=entry.working,
         contributions=dict(entry.contributions) if entry.contributions else {},
+        what_if=tuple(
+            WhatIf(each.input, _read_value(each.value), _read_value(each.becomes), each.text, each.exact)
+            for each in entry.what_if[:]
+        ),
     )
 
 
@@ -151,4 +162,6 @@ def _finding_as_json(finding: Finding) -> dict[str, object]:
     for key in ("degrees", "contributions"):
         if entries := fields.pop(key):
             fields[key] = dict(sorted(entries.items()))
+    if fields.pop("what_if"):
+        fields["what_if"] = [change._asdict() for change in finding.what_if]
     return fields

@@ -8,7 +8,7 @@ import grpc
 from epicrisis.decision import RefusalError, Violation
 from epicrisis.engine.decider import Decider
 from epicrisis.errors import UnknownPackError
-from epicrisis.messages import read_inputs, write_decision
+from epicrisis.messages import encode_decision, read_inputs
 from epicrisis.server.descriptions import description, outline
 from epicrisis.server.failures import abort, error_message
 from epicrisis.v1 import decision_pb2 as pb
@@ -73,7 +73,8 @@ class DecisionService(DecisionServiceServicer):
     def _decide(self, request: pb.DecideRequest | pb.DecideStreamRequest, into: pb.Decision) -> pb.Error | None:
         try:
             decider, inputs = self._decider(request.pack), read_inputs(request.inputs)
-            write_decision(decider.decide(inputs, request.reference, drivers=request.drivers), into)
+            decision = decider.decide(inputs, request.reference, drivers=request.drivers)
+            into.MergeFromString(encode_decision(decision))
         except Exception as error:  # gRPC would log it, patient's values and all, and end the batch or the stream
             return error_message(error, request.reference)
         return None

@@ -102,12 +102,15 @@ class DecideRequest(_message.Message):
     INPUTS_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
     DRIVERS_FIELD_NUMBER: _builtins.int
+    WHAT_IF_FIELD_NUMBER: _builtins.int
     pack: _builtins.str
     """The pack's name, such as "osteoporosis"."""
     reference: _builtins.str
     """Any text of the caller's. It comes back unchanged."""
     drivers: _builtins.bool
     """Have each model say what drove it, in its reason and in `contributions`. It costs some milliseconds."""
+    what_if: _builtins.bool
+    """Have each decided class say what would change it, in `what_if`. It decides the patient again many times."""
     @_builtins.property
     def inputs(self) -> _struct_pb2.Struct:
         """A flat object of inputs: {"age": 72, "sex": "female", "weight": "130 lb"}. A bare number is in the pack's unit.
@@ -121,10 +124,11 @@ class DecideRequest(_message.Message):
         inputs: _struct_pb2.Struct | None = ...,
         reference: _builtins.str = ...,
         drivers: _builtins.bool = ...,
+        what_if: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference", "what_if", b"what_if"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -244,11 +248,14 @@ class DecideStreamRequest(_message.Message):
     INPUTS_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
     DRIVERS_FIELD_NUMBER: _builtins.int
+    WHAT_IF_FIELD_NUMBER: _builtins.int
     pack: _builtins.str
     """As in DecideRequest."""
     reference: _builtins.str
     """As in DecideRequest."""
     drivers: _builtins.bool
+    """As in DecideRequest."""
+    what_if: _builtins.bool
     """As in DecideRequest."""
     @_builtins.property
     def inputs(self) -> _struct_pb2.Struct:
@@ -261,10 +268,11 @@ class DecideStreamRequest(_message.Message):
         inputs: _struct_pb2.Struct | None = ...,
         reference: _builtins.str = ...,
         drivers: _builtins.bool = ...,
+        what_if: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference", "what_if", b"what_if"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -477,6 +485,7 @@ class Finding(_message.Message):
     SOURCE_FIELD_NUMBER: _builtins.int
     WORKING_FIELD_NUMBER: _builtins.int
     CONTRIBUTIONS_FIELD_NUMBER: _builtins.int
+    WHAT_IF_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name in the pack."""
     status: Global___Status.ValueType
@@ -519,6 +528,12 @@ class Finding(_message.Message):
     def contributions(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """If the request set `drivers`: how far each input of a model or an ensemble moved it from a typical patient's score."""
 
+    @_builtins.property
+    def what_if(self) -> _containers.RepeatedCompositeFieldContainer[Global___WhatIf]:
+        """If the request set `what_if`: for each input that can alter a decided class by itself, the nearest change that
+        does. The nearest of them all is first.
+        """
+
     def __init__(
         self,
         *,
@@ -537,14 +552,57 @@ class Finding(_message.Message):
         source: _builtins.str = ...,
         working: _builtins.bool = ...,
         contributions: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        what_if: _abc.Iterable[Global___WhatIf] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["because", b"because", "contributions", b"contributions", "degrees", b"degrees", "evidence", b"evidence", "missing", b"missing", "name", b"name", "possible", b"possible", "provisional", b"provisional", "source", b"source", "status", b"status", "title", b"title", "unit", b"unit", "uses", b"uses", "value", b"value", "working", b"working"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["because", b"because", "contributions", b"contributions", "degrees", b"degrees", "evidence", b"evidence", "missing", b"missing", "name", b"name", "possible", b"possible", "provisional", b"provisional", "source", b"source", "status", b"status", "title", b"title", "unit", b"unit", "uses", b"uses", "value", b"value", "what_if", b"what_if", "working", b"working"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Finding: _TypeAlias = Finding  # noqa: Y015
+
+@_typing.final
+class WhatIf(_message.Message):
+    """A change to one input that alters a finding. It was confirmed by deciding again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    BECOMES_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    """The input's name."""
+    text: _builtins.str
+    """The change, for a person to read."""
+    exact: _builtins.bool
+    """It comes from the pack's own thresholds or choices. Otherwise it was searched for, and a nearer one may exist."""
+    @_builtins.property
+    def value(self) -> _struct_pb2.Value:
+        """Its changed value, in the pack's unit."""
+
+    @_builtins.property
+    def becomes(self) -> _struct_pb2.Value:
+        """The finding's value after the change."""
+
+    def __init__(
+        self,
+        *,
+        input: _builtins.str = ...,
+        value: _struct_pb2.Value | None = ...,
+        becomes: _struct_pb2.Value | None = ...,
+        text: _builtins.str = ...,
+        exact: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["becomes", b"becomes", "value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["becomes", b"becomes", "exact", b"exact", "input", b"input", "text", b"text", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WhatIf: _TypeAlias = WhatIf  # noqa: Y015
 
 @_typing.final
 class Question(_message.Message):
