@@ -1,0 +1,1 @@
+"""The rule authors' web page."""
