@@ -1,10 +1,12 @@
 """Runs a pack's cases.yaml: patients, and what the author expects of each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from pydantic import Field
 
 from epicrisis.decision import Decision, Finding, RefusalError, Status
 from epicrisis.engine.decider import Decider
@@ -13,6 +15,7 @@ from epicrisis.language.folders import CASES_FILE
 from epicrisis.language.problems import Code, Problem, Span
 from epicrisis.language.schema import Spec, parse
 from epicrisis.language.source import Node, read_yaml
+from epicrisis.models.cards import ModelError
 from epicrisis.precision import NOISE
 from epicrisis.records.cells import from_text
 from epicrisis.records.patients import typed
@@ -22,35 +25,49 @@ _STATUS_KEYS = (Status.UNKNOWN, Status.NOT_APPLICABLE, Status.NOT_NEEDED)
 
 
 class CaseSpec(Spec):
-    name: str
-    given: Any
-    expect: dict[str, str] | None = None
-    unknown: tuple[str, ...] = ()
-    not_applicable: tuple[str, ...] = ()
-    not_needed: tuple[str, ...] = ()
-    asks: tuple[str, ...] = ()
-    does_not_ask: tuple[str, ...] = ()
-    refused: tuple[str, ...] = ()
+    name: str = Field(description="What the case shows, in a few words.")
+    given: Any = Field(description="The patient: inputs with their values.")
+    expect: dict[str, str] | None = Field(
+        default=None,
+        description="Findings with their values. A number must agree to the decimals written, or lie in a band.",
+    )
+    unknown: tuple[str, ...] = Field(default=(), description="Findings that an absent input should block.")
+    not_applicable: tuple[str, ...] = Field(default=(), description="Findings that should not apply to this patient.")
+    not_needed: tuple[str, ...] = Field(default=(), description="Models that no cascade should reach.")
+    asks: tuple[str, ...] = Field(default=(), description="Inputs that should be among the questions.")
+    does_not_ask: tuple[str, ...] = Field(default=(), description="Inputs that should not be among the questions.")
+    refused: tuple[str, ...] = Field(default=(), description="Exactly the inputs for which the patient is refused.")
 
 
 class CasesSpec(Spec):
-    cases: list[Any]
+    cases: list[Any] = Field(description="Patients, and what you expect of each.")
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    name: str
+    span: Span
+    given: Mapping[str, object]
+    problems: list[Problem]
+
+    @property
+    def passed(self) -> bool:
+        return not self.problems
 
 
 @dataclass(frozen=True)
 class CaseResults:
-    count: int
-    problems: list[Problem]
+    cases: list[CaseResult]
+    problems: list[Problem]  # the cases' own, and those of the file
 
 
 def run_cases(folder: Path, decider: Decider) -> CaseResults:
+    """Give it a decider loaded with `research`, since a case may test a simulated finding."""
     problems: list[Problem] = []
     root = read_yaml(folder / CASES_FILE, problems) if (folder / CASES_FILE).exists() else None
-    cases = root["cases"].items if root and parse(root, CasesSpec, problems) else []
-    for node in cases:
-        if spec := parse(node, CaseSpec, problems):
-            problems += _Case(node, spec, decider).run()
-    return CaseResults(len(cases), problems)
+    nodes = root["cases"].items if root and parse(root, CasesSpec, problems) else []
+    cases = [_Case(node, spec, decider).run() for node in nodes if (spec := parse(node, CaseSpec, problems))]
+    return CaseResults(cases, [*problems, *(problem for case in cases for problem in case.problems)])
 
 
 class _Case:
@@ -65,11 +82,16 @@ class _Case:
     def _listed(self, key: str) -> list[Node]:
         return self._node[key].items if key in self._node.entries else []
 
-    def run(self) -> list[Problem]:
+    def run(self) -> CaseResult:
+        name, written = self._node["name"], self._node["given"]
+        given = typed(written.plain(), self._decider.pack.input_types)
+        if isinstance(given, dict):
+            return CaseResult(name.text, name.span, given, self._problems(given))
+        problem = Problem(Code.BAD_VALUE, "`given` should be inputs with their values", written.key_span)
+        return CaseResult(name.text, name.span, {}, [problem])
+
+    def _problems(self, given: Mapping[str, object]) -> list[Problem]:
         node = self._node
-        given = typed(node["given"].plain(), self._decider.pack.input_types)
-        if not isinstance(given, dict):
-            return [Problem(Code.BAD_VALUE, "`given` should be inputs with their values", node["given"].key_span)]
         if self._spec.model_fields_set <= {"name", "given"}:
             return [Problem(Code.MISSING_KEY, "this case expects nothing", node["name"].span, "add `expect`")]
         try:
@@ -78,6 +100,8 @@ class _Case:
             if {each.field for each in refusal.violations} == set(self._spec.refused):
                 return []
             return [self._failure("the patient was refused", node["given"].key_span, str(refusal))]
+        except ModelError as error:
+            return [self._failure(str(error), node["given"].key_span)]
         if self._spec.refused:
             return [self._failure(f"{listing(self._spec.refused)} should have been refused", node["refused"].span)]
         return [*self._findings(decision), *self._questions(decision)]

@@ -8,8 +8,6 @@ import typer
 
 from epicrisis.cli.options import PACK_HELP
 from epicrisis.language.folders import pack_name
-from epicrisis.language.problems import PackError
-from epicrisis.wording import counted
 
 
 def check(
@@ -23,19 +21,10 @@ def check(
 
 
 def _check(folder: Path) -> bool:
-    from epicrisis.authoring.cases import run_cases
-    from epicrisis.catalog import load
+    from epicrisis.authoring.review import review
 
-    name = pack_name(folder)
-    try:
-        decider = load(folder, research=True)  # a case may test a simulated finding
-        results = run_cases(folder, decider)
-        if results.problems:
-            raise PackError(results.problems)
-    except PackError as error:
-        print(f"{error}\n\n{name}: {counted(len(error.problems), 'error')}", file=sys.stderr)
-        return False
-    pack = decider.pack
-    cases = f"{counted(results.count, 'case')} passed" if results.count else "no cases"
-    print(f"{name}: ok; {counted(len(pack.inputs), 'input')}, {counted(len(pack.findings), 'finding')}, {cases}")
-    return True
+    found = review(folder)
+    for problem in found.problems:
+        print(problem, end="\n\n", file=sys.stderr)
+    print(f"{pack_name(folder)}: {found.summary}", file=sys.stderr if found.errors else sys.stdout)
+    return not found.errors

@@ -1,9 +1,11 @@
 """What is wrong with a file, where, and how to put it right."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Literal
 
 from epicrisis.errors import EpicrisisError
 
@@ -36,6 +38,14 @@ class Code(StrEnum):
     BAD_MODEL = "bad-model"
     WEAK_EVIDENCE = "weak-evidence"
     CASE_FAILED = "case-failed"
+    RULE_GAP = "rule-gap"
+    FUZZY_GAP = "fuzzy-gap"
+    NEVER_FIRES = "never-fires"
+    NEVER_WINS = "never-wins"
+    UNUSED_INPUT = "unused-input"
+
+
+_WARNINGS = {Code.NEVER_FIRES, Code.NEVER_WINS, Code.UNUSED_INPUT}
 
 
 @dataclass(frozen=True)
@@ -82,9 +92,16 @@ class Problem:
     span: Span
     help: str = ""
     note: str = ""
+    patient: Mapping[str, object] | None = field(default=None, compare=False)  # inputs that show the fault
+
+    @property
+    def severity(self) -> Literal["error", "warning"]:
+        return "warning" if self.code in _WARNINGS else "error"
 
     def __str__(self) -> str:
-        lines = [f"error[{self.code}]: {self.message}", *self.span.excerpt()]
+        lines = [f"{self.severity}[{self.code}]: {self.message}", *self.span.excerpt()]
+        if self.patient is not None:
+            lines.append(f"  patient: {json.dumps(self.patient, ensure_ascii=False)}")
         if self.note:
             lines.append(f"  {self.note}")
         if self.help:
@@ -92,9 +109,24 @@ class Problem:
         return "\n".join(lines)
 
 
+@dataclass(frozen=True)
+class Remark:
+    """Worth telling an author, but no fault."""
+
+    message: str
+    span: Span
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.span.file}:{self.span.line})" if self.span.text else self.message
+
+
+def in_file_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.span.file, problem.span.start))
+
+
 class PackError(EpicrisisError):
     """A pack, or another YAML file, does not load. `problems` holds everything found, in file order."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
-        self.problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.span.file, problem.span.start))
+        self.problems = in_file_order(problems)
         super().__init__("\n\n".join(map(str, self.problems)))
