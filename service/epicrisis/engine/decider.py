@@ -24,7 +24,9 @@ class Decider:
         self._rule_base = RuleBase(compile_steps(plan))
         self._reporter = Reporter(plan)
 
-    def decide(self, inputs: Mapping[str, object], reference: str = "", *, drivers: bool = False) -> Decision:
+    def decide(
+        self, inputs: Mapping[str, object], reference: str = "", *, drivers: bool = False, what_if: bool = False
+    ) -> Decision:
         """With `drivers`, models also say what each input contributed.
 
         Raises RefusalError for bad input, and ModelError if a model fails.
@@ -38,10 +40,12 @@ class Decider:
         self._engine(self._rule_base, memory).chain()
         return memory
 
-    def decide_many(self, patients: Iterable[Patient], *, drivers: bool = False) -> Iterator[Decision | RefusalError]:
+    def decide_many(
+        self, patients: Iterable[Patient], *, drivers: bool = False, what_if: bool = False
+    ) -> Iterator[Decision | RefusalError]:
         """Yield an answer for each patient, in order. A refusal is yielded, not raised, so that the rest go on."""
         for inputs, reference in patients:
             try:
-                yield self.decide(inputs, reference, drivers=drivers)
+                yield self.decide(inputs, reference, drivers=drivers, what_if=what_if)
             except RefusalError as refusal:
                 yield refusal
