@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import grpc
 from google.rpc.error_details_pb2 import BadRequest
@@ -11,6 +12,7 @@ from grpc_status import rpc_status
 from epicrisis.decision import Decision, Patient, RefusalError, Violation
 from epicrisis.errors import EpicrisisError, UnknownPackError
 from epicrisis.messages import encodable, read_decision, write_inputs
+from epicrisis.network import TOKEN, Address, NetworkError, is_loopback, read_certificates, read_identity
 from epicrisis.v1 import decision_pb2 as pb
 from epicrisis.v1.decision_pb2_grpc import DecisionServiceStub
 
@@ -30,10 +32,32 @@ class ServiceError(EpicrisisError):
 
 
 class Client:
-    def __init__(self, address: str = DEFAULT_ADDRESS, *, timeout: float = 30) -> None:
+    """`tls` trusts the public authorities, and `ca` those in a file instead. `certificate` with `key`, or `token`, says
+    who is calling. Either file turns TLS on.
+    """
+
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        *,
+        timeout: float = 30,
+        tls: bool = False,
+        ca: str | Path | None = None,
+        certificate: str | Path | None = None,
+        key: str | Path | None = None,
+        token: str | None = None,
+    ) -> None:
+        if token and not TOKEN.fullmatch(token.strip()):
+            raise NetworkError("a token is one word of letters, digits and `-._~+/=`")
+        if tls or ca or certificate or key:
+            self._channel = grpc.secure_channel(address, _credentials(ca, certificate, key), _OPTIONS)
+        elif token and not is_loopback(Address.parse(address).host):
+            raise NetworkError(f"a token is not sent to {address} in clear; turn TLS on")
+        else:
+            self._channel = grpc.insecure_channel(address, _OPTIONS)
         self._address = address
-        self._timeout = timeout
-        self._channel = grpc.insecure_channel(address, _OPTIONS)
+        metadata = (("authorization", f"Bearer {token.strip()}"),) if token else ()
+        self._call: dict[str, Any] = {"timeout": timeout, "metadata": metadata}
         self._stub = DecisionServiceStub(self._channel)
 
     def __enter__(self) -> Self:
@@ -46,32 +70,38 @@ class Client:
         self._channel.close()
 
     def decide(
-        self, pack: str, inputs: Mapping[str, object], reference: str = "", *, drivers: bool = False
+        self,
+        pack: str,
+        inputs: Mapping[str, object],
+        reference: str = "",
+        *,
+        drivers: bool = False,
+        what_if: bool = False,
     ) -> Decision:
         with self._plain_errors(reference):
-            response = self._stub.Decide(_request(pack, Patient(inputs, reference), drivers), timeout=self._timeout)
+            response = self._stub.Decide(_request(pack, Patient(inputs, reference), drivers, what_if), **self._call)
         return read_decision(response.decision)
 
     def decide_many(
-        self, pack: str, patients: Iterable[Patient], *, drivers: bool = False
+        self, pack: str, patients: Iterable[Patient], *, drivers: bool = False, what_if: bool = False
     ) -> Iterator[Decision | RefusalError]:
         """Yield an answer for each patient, in order. A refusal is yielded, not raised, so that the rest go on."""
         pending = None
         with self._plain_errors():
-            for batch in _batches(_request(pack, patient, drivers) for patient in patients):
+            for batch in _batches(_request(pack, patient, drivers, what_if) for patient in patients):
                 results = pending.result().results if pending else ()
                 # The service works on the next batch while the caller reads the last.
-                pending = self._stub.DecideBatch.future(batch, timeout=self._timeout)
+                pending = self._stub.DecideBatch.future(batch, **self._call)
                 yield from map(_answer, results)
             yield from map(_answer, pending.result().results if pending else ())
 
     def list_packs(self) -> list[pb.Pack]:
         with self._plain_errors():
-            return list(self._stub.ListPacks(pb.ListPacksRequest(), timeout=self._timeout).packs)
+            return list(self._stub.ListPacks(pb.ListPacksRequest(), **self._call).packs)
 
     def describe_pack(self, pack: str) -> pb.Pack:
         with self._plain_errors():
-            return self._stub.DescribePack(pb.DescribePackRequest(pack=pack), timeout=self._timeout).pack
+            return self._stub.DescribePack(pb.DescribePackRequest(pack=pack), **self._call).pack
 
     @contextmanager
     def _plain_errors(self, reference: str = "") -> Iterator[None]:
@@ -88,8 +118,17 @@ class Client:
             raise ServiceError(code, f"the service at {self._address} failed with {code.name}: {details}") from None
 
 
-def _request(pack: str, patient: Patient, drivers: bool) -> pb.DecideRequest:
-    request = pb.DecideRequest(pack=pack, reference=encodable(patient.reference), drivers=drivers)
+def _credentials(
+    ca: str | Path | None, certificate: str | Path | None, key: str | Path | None
+) -> grpc.ChannelCredentials:
+    if bool(certificate) != bool(key):
+        raise NetworkError("a client's certificate and its key go together")
+    identity = read_identity(Path(certificate), Path(key)) if certificate and key else (None, None)
+    return grpc.ssl_channel_credentials(read_certificates(Path(ca)) if ca else None, *identity)
+
+
+def _request(pack: str, patient: Patient, drivers: bool, what_if: bool) -> pb.DecideRequest:
+    request = pb.DecideRequest(pack=pack, reference=encodable(patient.reference), drivers=drivers, what_if=what_if)
     write_inputs(patient.inputs, request.inputs)
     return request
 
