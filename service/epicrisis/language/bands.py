@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from epicrisis.language.expressions import Expression, Operation, as_threshold
 from epicrisis.precision import compare
 
 NUMERAL = r"[-+]?(?:[0-9]{1,30}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
@@ -10,6 +11,7 @@ NUMERAL = r"[-+]?(?:[0-9]{1,30}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
 _BOUND = re.compile(rf"(above|at least|below|at most|exactly) ({NUMERAL})")
 # The results of comparing a value with a bound that each wording accepts.
 _ACCEPTS = {"above": (1,), "at least": (0, 1), "exactly": (0,), "at most": (-1, 0), "below": (-1,)}
+OPERATOR_OF = {"above": ">", "at least": ">=", "exactly": "==", "at most": "<=", "below": "<"}
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,14 @@ def parse_band(name: str, text: str) -> Band | None:
     if len(bounds) < len(parts) or (len(bounds) > 1 and sides != [1, -1]):
         return None
     return Band(name, tuple(bounds))
+
+
+def bounds_on(measure: Expression, condition: Expression | None) -> tuple[Bound, ...]:
+    """What a condition such as `smoker and 18 <= age < 65` says of a number in so many words."""
+    if isinstance(condition, Operation) and condition.operator == "and":
+        return tuple(bound for part in condition.operands for bound in bounds_on(measure, part))
+    found = as_threshold(condition) if condition else None
+    if found is None or found.measure != measure:
+        return ()
+    wordings = [words for words, operator in OPERATOR_OF.items() if operator == found.operator]
+    return tuple(Bound(words, float(found.limit.value), found.limit.text) for words in wordings)

@@ -1,6 +1,8 @@
 """A checked expression: a tree of constants, names and operators, each with its type."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from epicrisis.language.types import Scalar, Type
 from epicrisis.wording import capitalised
@@ -44,12 +46,35 @@ class Operation:
 
 Expression = Name | Constant | Operation
 
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+
+
+class Threshold(NamedTuple):
+    measure: Expression
+    operator: str
+    limit: Constant
+
+
+def as_threshold(expression: Expression) -> Threshold | None:
+    """A comparison of a number with a constant, whichever way round it is written."""
+    if isinstance(expression, Operation) and expression.operator in _MIRRORED and expression.operands[0].type.numeric:
+        left, right = expression.operands
+        if isinstance(right, Constant):
+            return Threshold(left, expression.operator, right)
+        if isinstance(left, Constant):
+            return Threshold(right, _MIRRORED[expression.operator], left)
+    return None
+
+
+def parts_of(*expressions: Expression) -> Iterator[Expression]:
+    """Each expression and all that is inside it, from left to right."""
+    waiting = [*reversed(expressions)]
+    while waiting:
+        part = waiting.pop()
+        yield part
+        if isinstance(part, Operation):
+            waiting += reversed(part.operands)
+
 
 def names_in(*expressions: Expression) -> tuple[str, ...]:
-    names: list[str] = []
-    for expression in expressions:
-        if isinstance(expression, Name):
-            names.append(expression.name)
-        elif isinstance(expression, Operation):
-            names += names_in(*expression.operands)
-    return tuple(dict.fromkeys(names))
+    return tuple(dict.fromkeys(part.name for part in parts_of(*expressions) if isinstance(part, Name)))

@@ -45,6 +45,7 @@ class Code(StrEnum):
     UNUSED_INPUT = "unused-input"
 
 
+BAND_FAULTS = frozenset({Code.BAND_GAP, Code.BAND_OVERLAP})
 _WARNINGS = {Code.NEVER_FIRES, Code.NEVER_WINS, Code.UNUSED_INPUT}
 
 
@@ -92,6 +93,7 @@ class Problem:
     span: Span
     help: str = ""
     note: str = ""
+    example: tuple[str, float] | None = None  # for a fault in bands: the finding, and a value of its measure
     patient: Mapping[str, object] | None = field(default=None, compare=False)  # inputs that show the fault
 
     @property
