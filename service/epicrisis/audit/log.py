@@ -1,0 +1,181 @@
+"""Takes decisions from any thread, commits them in groups, and tells each caller when its own are durable."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from epicrisis.audit.database import Database, default_url
+from epicrisis.audit.entry import AuditError, Entry
+from epicrisis.audit.sealing import Sealed, Sealer
+from epicrisis.audit.writer import GROUP, Writer
+
+__all__ = ["AuditLog", "default_url"]
+
+TIMEOUT = 5.0  # seconds from `record` to its outcome
+MAX_WAITING = 10_000  # entries
+
+_IDLE = 1.0  # seconds between looks at the database when there is nothing to write
+_TICK = 0.1
+
+logger = logging.getLogger(__name__)
+
+
+class _Request(NamedTuple):
+    entries: list[Sealed]
+    outcome: Future[None]
+    deadline: float
+
+
+class AuditLog:
+    """It has threads, so open it after any fork."""
+
+    def __init__(self, url: str, *, timeout: float = TIMEOUT) -> None:
+        self._database = Database(url)
+        self._timeout = timeout
+        self._sealer = Sealer()
+        self._closed = threading.Event()
+        self._changed = threading.Condition()  # guards all below
+        self._waiting: deque[_Request] = deque()
+        self._waiting_entries = 0
+        self._committing: list[_Request] = []
+        self._deadline: float | None = None  # for the database's answer, while one is awaited
+        self._writable = True
+        self._start_writing(self._new_writer())
+        threading.Thread(target=self._watch, name="audit-watch", daemon=True).start()
+
+    def __str__(self) -> str:
+        return str(self._database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def writable(self) -> bool:
+        """It follows the database even when nothing is being recorded."""
+        return self._writable and not self._closed.is_set()
+
+    def record(self, entries: Iterable[Entry]) -> Future[None]:
+        """The future is done once all are durable, or fails with AuditError. Its callbacks run on the log's threads."""
+        # Compressing and hashing let go of the GIL. On the writing thread, a whole group would wait for it each time.
+        sealed = [self._sealer.seal(entry) for entry in entries]
+        outcome: Future[None] = Future()
+        with self._changed:
+            if not sealed:
+                outcome.set_result(None)
+            elif self._closed.is_set():
+                outcome.set_exception(self._database.error("write", "it is closed"))
+            elif self._waiting_entries + len(sealed) > MAX_WAITING:
+                outcome.set_exception(self._database.error("write", f"over {MAX_WAITING:,} decisions are waiting"))
+            else:
+                self._waiting.append(_Request(sealed, outcome, time.monotonic() + self._timeout))
+                self._waiting_entries += len(sealed)
+                self._changed.notify_all()
+        return outcome
+
+    def close(self) -> None:
+        """Commit what is waiting, or fail it if that takes too long."""
+        with self._changed:
+            self._closed.set()
+            self._changed.notify_all()
+        self._thread.join(self._timeout)
+        with self._changed:
+            unanswered = self._take_all()
+        _answer(unanswered, self._database.error("write", "it is closed"))
+
+    def _new_writer(self) -> Writer:
+        writer = Writer(self._database)
+        try:
+            writer.probe()
+        except AuditError:
+            writer.close()
+            raise
+        return writer
+
+    def _start_writing(self, writer: Writer | None) -> None:
+        self._thread = threading.Thread(target=self._write, args=[writer], name="audit-write", daemon=True)
+        self._thread.start()
+
+    def _write(self, writer: Writer | None) -> None:
+        while (entries := self._next_group()) is not None:
+            try:
+                writer = writer or self._new_writer()
+                writer.append(entries)
+            except Exception as error:  # only our own messages are known to hold no patient's value
+                ours = error if isinstance(error, AuditError) else self._database.error("write", type(error).__name__)
+                self._finish(ours)
+                if writer:
+                    writer.close()
+                writer = None
+                self._closed.wait(_TICK)
+            else:
+                self._finish(None)
+        if writer:
+            writer.close()
+
+    def _next_group(self) -> list[Sealed] | None:
+        """None ends the thread."""
+        with self._changed:
+            if self._thread is not threading.current_thread():
+                return None
+            self._changed.wait_for(lambda: self._waiting or self._closed.is_set(), _IDLE)
+            if self._closed.is_set() and not self._waiting:
+                return None
+            self._deadline = self._waiting[0].deadline if self._waiting else time.monotonic() + self._timeout
+            entries: list[Sealed] = []
+            while self._waiting and (not entries or len(entries) + len(self._waiting[0].entries) <= GROUP):
+                self._committing.append(self._waiting.popleft())
+                entries += self._committing[-1].entries
+            self._waiting_entries -= len(entries)
+            return entries
+
+    def _finish(self, fault: AuditError | None) -> None:
+        with self._changed:
+            if self._thread is not threading.current_thread():
+                return
+            requests = self._conclude(fault)
+        _answer(requests, fault)
+
+    def _watch(self) -> None:
+        """A call to a database that hangs cannot be broken off, so its thread is left behind for a new one."""
+        fault = self._database.error("write", f"it did not answer in {self._timeout:g} s")
+        while not self._closed.wait(_TICK):
+            with self._changed:
+                if self._deadline is None or time.monotonic() < self._deadline:
+                    continue
+                requests = self._conclude(fault)
+                self._start_writing(None)
+            _answer(requests, fault)
+
+    def _conclude(self, fault: AuditError | None) -> list[_Request]:
+        """Note how an attempt ended, and give the requests that it settles. A fault settles those waiting too."""
+        if fault and self._writable:
+            logger.error("%s", fault)
+        elif not fault and not self._writable:
+            logger.warning("the audit log %s can be written again", self)
+        self._writable, self._deadline = not fault, None
+        if fault:
+            return self._take_all()
+        committed, self._committing = self._committing, []
+        return committed
+
+    def _take_all(self) -> list[_Request]:
+        requests = [*self._committing, *self._waiting]
+        self._committing, self._waiting, self._waiting_entries = [], deque(), 0
+        return requests
+
+
+def _answer(requests: Iterable[_Request], fault: AuditError | None) -> None:
+    for request in requests:
+        with suppress(InvalidStateError):  # it was cancelled
+            if fault:
+                request.outcome.set_exception(AuditError(str(fault)))  # one shared would gather every traceback
+            else:
+                request.outcome.set_result(None)
