@@ -4,8 +4,8 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from epicrisis.language.kinds.base import answer
 from epicrisis.language.source import Node
+from epicrisis.language.yaml_text import flow, yaml_text
 from epicrisis_training.export.trained import model_names
-from epicrisis_training.export.yaml_text import flow, yaml_text
 from epicrisis_training.leaks import rests_on
 from epicrisis_training.recipe import Recipe
 from epicrisis_training.recipe_spec import DataSpec

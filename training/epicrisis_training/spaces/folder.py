@@ -7,12 +7,12 @@ from epicrisis.language.expressions import Name
 from epicrisis.language.loader import check_pack
 from epicrisis.language.problems import Problem
 from epicrisis.language.source import parse_yaml
+from epicrisis.language.yaml_text import yaml_text
 from epicrisis.wording import listing
 from epicrisis_training.errors import TrainingError
 from epicrisis_training.evaluation.page import REPORT_FILE
 from epicrisis_training.export.cards import Files
 from epicrisis_training.export.publish import PICTURE_FILE, RANKING_FILE, SPACE_FILE
-from epicrisis_training.export.yaml_text import yaml_text
 from epicrisis_training.recipe_spec import DataSpec
 from epicrisis_training.spaces.picture import picture
 from epicrisis_training.spaces.writing import space_yaml

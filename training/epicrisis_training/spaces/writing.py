@@ -8,7 +8,7 @@ from ruamel.yaml.scalarstring import LiteralScalarString
 from epicrisis.language.curves import Polyline
 from epicrisis.language.kinds.fuzzy import Combined, Membership, Over
 from epicrisis.language.shapes import Path, Polygon
-from epicrisis_training.export.yaml_text import flow, yaml_text
+from epicrisis.language.yaml_text import flow, yaml_text
 from epicrisis_training.recipe_spec import DataSpec
 from epicrisis_training.spaces.estimator import ClassificationSpace
 from epicrisis_training.spaces.terms import formula

@@ -14,9 +14,9 @@ def flow(collection: list[Any] | dict[str, Any]) -> object:
     return written
 
 
-def yaml_text(content: object) -> str:
+def yaml_text(content: object, width: int = 1_000) -> str:
     yaml, text = YAML(), io.StringIO()
-    yaml.width = 1_000  # it would otherwise break a line in the middle of a pair
+    yaml.width = width  # by default it would break a line in the middle of a pair
     yaml.indent(sequence=4, offset=2)
     yaml.representer.ignore_aliases = lambda _: True
     yaml.dump(content, text)
