@@ -1,5 +1,6 @@
 """Patients and decisions to and from their protobuf messages, and the JSON form of a Decision."""
 
+import struct
 from collections.abc import Mapping
 from functools import lru_cache
 from numbers import Real
@@ -18,7 +19,12 @@ EVIDENCE_NAMES = {evidence: f"EVIDENCE_{evidence.name}" for evidence in Evidence
 _STATUSES = {pb.Status.Value(name): status for status, name in STATUS_NAMES.items()}
 _EVIDENCE = {pb.Evidence.Value(name): evidence for evidence, name in EVIDENCE_NAMES.items()}
 _PLAIN_FIELDS = ("name", "uses", "missing", "provisional", "title", "unit", "source", "working")
-_IMPERSONAL = attrgetter("status", "evidence", *_PLAIN_FIELDS)
+_OUTLINE = attrgetter("status", "evidence", *_PLAIN_FIELDS)  # none of these holds a patient's value
+
+_LENGTH_DELIMITED = 2
+_BECAUSE = pb.Finding.BECAUSE_FIELD_NUMBER
+_DOUBLE = struct.Struct("<d")
+_NUMBER_HEADER = pb.Finding(value=Value(number_value=0)).SerializeToString()[: -_DOUBLE.size]
 
 
 def write_inputs(inputs: Mapping[str, object], message: Struct) -> None:
@@ -67,40 +73,74 @@ def _read_value(message: Value) -> Any:
     return getattr(message, kind)
 
 
-def encode_decision(decision: Decision) -> bytes:
-    """A serialised Decision message."""
-    message = pb.Decision()
-    message.id, message.pack, message.fingerprint = decision.id, decision.pack, decision.fingerprint
-    message.reference = decision.reference
-    for finding in decision.findings.values():
-        entry = message.findings.add()
-        entry.MergeFromString(_impersonal_part(*_IMPERSONAL(finding)))
-        entry.because = finding.because
-        if finding.value is not None:
-            _write_value(finding.value, entry.value)
-        if finding.degrees:
-            entry.degrees.update(finding.degrees)
-        if finding.contributions:
-            entry.contributions.update(finding.contributions)
-        for value in finding.possible:
-            _write_value(value, entry.possible.add())
-        for change in finding.what_if:
-            written = entry.what_if.add(input=change.input, text=change.text, exact=change.exact)
-            _write_value(change.value, written.value)
-            _write_value(change.becomes, written.becomes)
-    for question in decision.questions:
-        message.questions.add(input=question.input, text=question.text)
-    for assumption in decision.assumptions:
-        message.assumptions.add(input=assumption.input, text=assumption.text)
-    return message.SerializeToString()
+def framed(field: int, content: bytes) -> bytes:
+    """A serialised message or text, as a field of another message. Fields may be joined in any order."""
+    return _field_header(field, len(content)) + content
 
 
 @lru_cache(maxsize=8192)
-def _impersonal_part(status: Status, evidence: Evidence, *others: Any) -> bytes:
-    """Most of a finding holds no patient's value and recurs, and parsing it is quicker than setting each field."""
+def _field_header(field: int, length: int) -> bytes:
+    header = bytearray()
+    for number in (field << 3 | _LENGTH_DELIMITED, length):
+        while number > 0x7F:
+            header.append(number & 0x7F | 0x80)
+            number >>= 7
+        header.append(number)
+    return bytes(header)
+
+
+def encode_decision(decision: Decision) -> bytes:
+    """A serialised Decision message. Most of one recurs, and joining those parts is much quicker than building it."""
+    head = pb.Decision(
+        id=decision.id, pack=decision.pack, fingerprint=decision.fingerprint, reference=decision.reference
+    )
+    parts = [head.SerializeToString(), _encoded_questions(decision.questions, decision.assumptions)]
+    for finding in decision.findings.values():
+        value, because = finding.value, finding.because.encode()
+        entry = _encoded_outline(*_OUTLINE(finding)) + _field_header(_BECAUSE, len(because)) + because
+        if type(value) is float:
+            entry += _NUMBER_HEADER + _DOUBLE.pack(value)
+        elif isinstance(value, bool | str):
+            entry += _encoded_answer(value)
+        if finding.degrees or finding.possible or finding.contributions or finding.what_if or type(value) is tuple:
+            entry += _encoded_extras(finding)
+        parts += (_field_header(pb.Decision.FINDINGS_FIELD_NUMBER, len(entry)), entry)
+    return b"".join(parts)
+
+
+@lru_cache(maxsize=4096)
+def _encoded_outline(status: Status, evidence: Evidence, *others: Any) -> bytes:
     fields = dict(zip(_PLAIN_FIELDS, others, strict=True))
     fields |= {"status": STATUS_NAMES[status], "evidence": EVIDENCE_NAMES[evidence]}
     return pb.Finding(**fields).SerializeToString()
+
+
+@lru_cache(maxsize=1024)
+def _encoded_answer(value: bool | str) -> bytes:
+    entry = pb.Finding()
+    _write_value(value, entry.value)
+    return entry.SerializeToString()
+
+
+@lru_cache(maxsize=256)
+def _encoded_questions(questions: tuple[Question, ...], assumptions: tuple[Assumption, ...]) -> bytes:
+    return pb.Decision(
+        questions=[pb.Question(input=name, text=text) for name, text in questions],
+        assumptions=[pb.Assumption(input=name, text=text) for name, text in assumptions],
+    ).SerializeToString()
+
+
+def _encoded_extras(finding: Finding) -> bytes:
+    entry = pb.Finding(degrees=dict(finding.degrees), contributions=dict(finding.contributions))
+    if isinstance(finding.value, tuple):
+        _write_value(finding.value, entry.value)
+    for value in finding.possible:
+        _write_value(value, entry.possible.add())
+    for change in finding.what_if:
+        written = entry.what_if.add(input=change.input, text=change.text, exact=change.exact)
+        _write_value(change.value, written.value)
+        _write_value(change.becomes, written.becomes)
+    return entry.SerializeToString()
 
 
 def read_decision(message: pb.Decision) -> Decision:

@@ -2,8 +2,8 @@
 
 import difflib
 import math
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from epicrisis.precision import DECIMALS, compare
 
@@ -11,23 +11,28 @@ PROBABILITY = "probability"
 
 _SPOKEN_UNITS = {"a": " years", "mo": " months", "wk": " weeks", "d": " days", "Cel": " °C", "%": "%", "": ""}
 _LONGEST_QUOTE = 60
+_FIXED = [f".{decimals}f" for decimals in range(DECIMALS + 2)]
 
 
 def number(value: float, against: Sequence[float] = ()) -> str:
     """Print few digits, but enough to show which side of each boundary the value is on."""
-    if abs(value) >= 1e15:
+    if not -1e15 < value < 1e15:
         return f"{value:.6g}"
-    if value == round(value):
-        return str(round(value))
-    exact = f"{value:.{DECIMALS}f}".rstrip("0").rstrip(".")
-    if len(exact.partition(".")[2]) <= 3 and all(compare(float(exact), b) == compare(value, b) for b in against):
-        return "0" if exact == "-0" else exact
-    for decimals in range(2, DECIMALS + 2):
-        text = f"{value:.{decimals}f}"
+    if not value % 1:
+        return str(int(value))
+    exact = format(value, _FIXED[DECIMALS]).rstrip("0")
+    if "." in exact[-4:] and (not against or _on_the_same_sides(float(exact), value, against)):
+        return "0" if exact == "-0." else exact.rstrip(".")
+    for decimals in _FIXED[2:]:
+        text = format(value, decimals)
         # A final zero would pass -2.4997 off as -2.50.
-        if text[-1] != "0" and all(compare(float(text), b) == compare(value, b) for b in against):
+        if text[-1] != "0" and (not against or _on_the_same_sides(float(text), value, against)):
             return text
-    return exact
+    return exact.rstrip(".")
+
+
+def _on_the_same_sides(printed: float, value: float, boundaries: Sequence[float]) -> bool:
+    return all(compare(printed, boundary) == compare(value, boundary) for boundary in boundaries)
 
 
 def quantity(value: float, unit: str, against: Sequence[float] = ()) -> str:
@@ -36,25 +41,30 @@ def quantity(value: float, unit: str, against: Sequence[float] = ()) -> str:
     return number(value, against) + _SPOKEN_UNITS.get(unit, f" {unit}")
 
 
-def _percentage(percent: float, against: Sequence[float]) -> str:
+def _percentage(percent: float, against: Sequence[float] = ()) -> str:
     rounded = round(percent, 1)
-    if 0 < rounded < 100 and all(compare(rounded, b) == compare(percent, b) for b in against):
+    if 0 < rounded < 100 and (not against or _on_the_same_sides(rounded, percent, against)):
         return f"{rounded:g}%"
     return f"{number(percent, against)}%"
 
 
 def shown(value: object, unit: str = "") -> str:
-    return f"{len(value):,} values" if isinstance(value, tuple) else _shown_alone(value, unit)
-
-
-@lru_cache(maxsize=256, typed=True)  # a decision's reasons repeat the same few values
-def _shown_alone(value: object, unit: str) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
         case float() | int():
             return quantity(value, unit)
+        case tuple():
+            return f"{len(value):,} values"
     return str(value).replace("_", " ")
+
+
+def shown_in(unit: str) -> Callable[[Any], str]:
+    """`shown` for numbers, with the unit looked up once."""
+    if unit == PROBABILITY:
+        return lambda value: _percentage(100 * value)
+    spoken = _SPOKEN_UNITS.get(unit, f" {unit}")
+    return (lambda value: number(value) + spoken) if spoken else number
 
 
 def span_of(low: float, high: float, unit: str = "") -> str:
@@ -77,7 +87,7 @@ def capitalised(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return capitalised(text if text.endswith((".", "?", "!")) else f"{text}.")
+    return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?', '!')) else '.'}"
 
 
 def shortened(text: str, length: int = _LONGEST_QUOTE) -> str:

@@ -18,7 +18,8 @@ class RuleBase:
     def __init__(self, steps: Iterable[Step]) -> None:
         # Unique saliences fix the order of firing: experta's order among equals varies between processes.
         self.rules = [_rule(step, salience=-index) for index, step in enumerate(steps)]
-        self.activations = [Activation(rule, ()) for rule in self.rules]
+        # With no variables to bind, the run loop can call a rule's action itself, which is a tenth quicker.
+        self.activations = [Activation(rule.__wrapped__, ()) for rule in self.rules]
         self.pattern_counts = [len(rule) for rule in self.rules]
         self.rules_matching: dict[str, list[int]] = {}
         for index, (rule, activation) in enumerate(zip(self.rules, self.activations, strict=True)):
@@ -92,6 +93,13 @@ class IndexedEngine(StockEngine):
 
     __matcher__ = CountingMatcher
     __strategy__ = SalienceStrategy
+
+    def __init__(self, rule_base: RuleBase, memory: Memory) -> None:
+        """As the inherited one, without the list of facts, which our matcher never reads."""
+        self.rule_base = rule_base
+        self.memory = memory
+        self.new_facts = (START,)
+        self.agenda, self.matcher, self.strategy = Agenda(), self.__matcher__(self), self.__strategy__()
 
     def get_activations(self) -> tuple[list[Activation], tuple[()]]:
         return CountingMatcher.changes(self.matcher, self.new_facts)

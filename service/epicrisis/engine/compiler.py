@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.explain import grounds, joined, passed_on
 from epicrisis.engine.kinds import STEPS
-from epicrisis.engine.memory import Facts, Memory, Step, settled
+from epicrisis.engine.memory import Facts, Memory, Step
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome
 from epicrisis.engine.plan import Plan
 from epicrisis.language.expressions import Constant, Expression
@@ -33,8 +33,7 @@ def compile_steps(plan: Plan) -> Iterator[Step]:
 
 def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
     when = assumption.when or _ALWAYS
-    holds, assumed, bit, done = evaluator(when), evaluator(assumption.value), plan.bits[name], (settled(name),)
-
+    holds, assumed, bit, done = evaluator(when), evaluator(assumption.value), plan.bits[name], (name,)
     origin = passed_on(assumption.value)
 
     def fire(memory: Memory) -> Facts:
@@ -45,7 +44,7 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
         missing = bit | condition.missing | stand_in.missing
         if condition.value and stand_in.status is DECIDED:
             memory.assumed |= bit
-            memory[name] = Outcome(DECIDED, stand_in.value, missing)
+            memory.hold(name, Outcome(DECIDED, stand_in.value, missing))
             if (source := origin(memory)) in memory.reasons:
                 memory.reasons[name] = memory.reasons[source]
         elif condition.value and stand_in.status is NOT_APPLICABLE:
@@ -58,15 +57,16 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
 
 
 def _gate(findings: list[Finding[Body]], condition: Expression, demand: Facts, plan: Plan) -> Step:
-    names = [finding.name for finding in findings]
+    names = tuple(finding.name for finding in findings)
     applying = tuple(fact for finding in findings for fact in plan.start_of(finding))
-    closed, holds, why = tuple(map(settled, names)), evaluator(condition), grounds(condition)
+    holds, why = evaluator(condition), grounds(condition)
 
     def fire(memory: Memory) -> Facts:
         outcome = holds(memory)
         missing = outcome.missing | memory.basis.get(names[0], 0)
         if outcome.value:
-            memory.basis.update(dict.fromkeys(names, missing))
+            if missing:
+                memory.basis.update(dict.fromkeys(names, missing))
             return applying
         if outcome.status is UNKNOWN:
             outcome = Outcome(UNKNOWN, None, missing, blocking=outcome.blocking, may_not_apply=True)
@@ -74,6 +74,6 @@ def _gate(findings: list[Finding[Body]], condition: Expression, demand: Facts, p
             detail = joined(why(memory)) if outcome.status is DECIDED else outcome.detail
             outcome = Outcome(NOT_APPLICABLE, None, missing, detail)
         memory.update(dict.fromkeys(names, outcome))
-        return closed
+        return names
 
     return Step(f"test whether {names[0]} applies", demand + plan.waits_for(condition), fire)

@@ -6,11 +6,24 @@ from operator import itemgetter
 
 from epicrisis.engine.arithmetic import STRICT, why_undefined
 from epicrisis.engine.memory import Memory
-from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, blocked_by, firmest, missing_of
+from epicrisis.engine.outcome import (
+    DECIDED,
+    FALSE,
+    NOT_APPLICABLE,
+    TRUE,
+    UNKNOWN,
+    Outcome,
+    blocked_by,
+    firmest,
+    missing_of,
+)
 from epicrisis.engine.series import SERIES_FUNCTIONS, elementwise
-from epicrisis.language.expressions import Constant, Expression, Name
+from epicrisis.engine.sums import plain_sum
+from epicrisis.language.expressions import Constant, Expression, Name, Operation, names_in
 
 Evaluator = Callable[[Memory], Outcome]
+
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
 def evaluator(expression: Expression) -> Evaluator:
@@ -19,93 +32,130 @@ def evaluator(expression: Expression) -> Evaluator:
     if isinstance(expression, Constant):
         constant = Outcome(DECIDED, expression.value)
         return lambda _: constant
-    operands = [evaluator(operand) for operand in expression.operands]
-    match expression.operator:
-        case "and" | "or":
-            return _connective(operands, decisive=expression.operator == "or")
-        case "if":
-            return _conditional(*operands)
-        case "known":
+    if work_out := plain_sum(expression):
+        return _sum(work_out, names_in(expression))
+    operands, turn = [evaluator(operand) for operand in expression.operands], id(expression)
+    match expression:
+        case Operation("and" | "or" as word):
+            return _connective(operands, word == "or", turn)
+        case Operation("not"):
+            return _negation(*operands)
+        case Operation("if"):
+            return _conditional(operands, turn)
+        case Operation("known"):
             return _known(*operands)
-        case "applies":
+        case Operation("applies"):
             return _applies(*operands)
-        case "first_known":
-            return _first_known(operands)
-        case "lowest_known" | "highest_known":
+        case Operation("first_known"):
+            return _first_known(operands, turn)
+        case Operation("lowest_known" | "highest_known" as word):
             sites = [operand.at if isinstance(operand, Name) else "" for operand in expression.operands]
-            return _extreme_known(operands, sites, sign=1 if expression.operator == "lowest_known" else -1)
+            return _extreme_known(operands, sites, sign=1 if word == "lowest_known" else -1)
+        case Operation(symbol, (_, Constant(limit))) if symbol in _COMPARISONS:
+            return _threshold(operands[0], STRICT[symbol], limit)
     function = STRICT[expression.operator]
     if expression.type.kind == "series" and expression.operator not in SERIES_FUNCTIONS:
         function = elementwise(function)
     return _strict(expression.operator, function, operands)
 
 
-def _strict(operator: str, function: Callable[..., object], operands: Sequence[Evaluator]) -> Evaluator:
+def _sum(work_out: Callable[[Memory], float], names: Sequence[str]) -> Evaluator:
     def evaluate(memory: Memory) -> Outcome:
-        outcomes = [operand(memory) for operand in operands]
-        values = [outcome.value for outcome in outcomes]
-        if None in values:
-            return blocked_by(outcomes)
-        return _applied(operator, function, missing_of(outcomes), *values)
-
-    if len(operands) != 2:
-        return evaluate
-    first, second = operands
-
-    def evaluate_pair(memory: Memory) -> Outcome:
-        """Most operators take two operands, and this is twice as quick without the lists."""
-        left, right = first(memory), second(memory)
-        if left.value is None or right.value is None:
-            return blocked_by((left, right))
-        return _applied(operator, function, left.missing | right.missing, left.value, right.value)
-
-    return evaluate_pair
-
-
-def _applied(operator: str, function: Callable[..., object], missing: int, *values: object) -> Outcome:
-    try:
-        value = function(*values)
-        if isinstance(value, float) and not isfinite(value):
-            raise OverflowError
-    except (ArithmeticError, ValueError) as error:
-        return Outcome(NOT_APPLICABLE, None, missing, why_undefined(operator, error))
-    return Outcome(DECIDED, value, missing)
-
-
-def either(outcomes: Sequence[Outcome], decisive: bool, assumed: int) -> Outcome:
-    """Kleene's `or` if true is the decisive value, and `and` if false is."""
-    index = firmest(outcomes, decisive, assumed)
-    if index is not None:
-        return outcomes[index]
-    missing = 0
-    for outcome in outcomes:
-        if outcome.status is not DECIDED:
-            return blocked_by(outcomes)
-        missing |= outcome.missing
-    return Outcome(DECIDED, not decisive, missing)
-
-
-def _connective(operands: Sequence[Evaluator], decisive: bool) -> Evaluator:
-    def evaluate(memory: Memory) -> Outcome:
-        outcomes = []
-        for operand in operands:
-            outcome = operand(memory)
-            if outcome.value is decisive and not outcome.missing & ~memory.assumed:
-                return outcome
-            outcomes.append(outcome)
-        return either(outcomes, decisive, memory.assumed)
+        missing = 0
+        for name in names:
+            outcome = memory[name]
+            if outcome.value is None:
+                return blocked_by([memory[name] for name in names])
+            missing |= outcome.missing
+        value = work_out(memory)
+        if isfinite(value):
+            return Outcome(DECIDED, value, missing)
+        return Outcome(NOT_APPLICABLE, None, missing, why_undefined("+", OverflowError()))
 
     return evaluate
 
 
-def _conditional(condition: Evaluator, then: Evaluator, otherwise: Evaluator) -> Evaluator:
+def _threshold(operand: Evaluator, holds: Callable[..., bool], limit: object) -> Evaluator:
+    def evaluate(memory: Memory) -> Outcome:
+        outcome = operand(memory)
+        if outcome.value is None:
+            return outcome
+        if outcome.missing:
+            return Outcome(DECIDED, holds(outcome.value, limit), outcome.missing)
+        return TRUE if holds(outcome.value, limit) else FALSE
+
+    return evaluate
+
+
+def _negation(operand: Evaluator) -> Evaluator:
+    def evaluate(memory: Memory) -> Outcome:
+        outcome = operand(memory)
+        return outcome if outcome.value is None else Outcome(DECIDED, not outcome.value, outcome.missing)
+
+    return evaluate
+
+
+def _strict(operator: str, function: Callable[..., object], operands: Sequence[Evaluator]) -> Evaluator:
+    def evaluate(memory: Memory) -> Outcome:
+        outcomes, values, missing = [], [], 0
+        for operand in operands:
+            outcome = operand(memory)
+            outcomes.append(outcome)
+            values.append(outcome.value)
+            missing |= outcome.missing
+        if None in values:
+            return blocked_by(outcomes)
+        try:
+            value = function(*values)
+            if isinstance(value, float) and not isfinite(value):
+                raise OverflowError
+        except (ArithmeticError, ValueError) as error:
+            return Outcome(NOT_APPLICABLE, None, missing, why_undefined(operator, error))
+        return Outcome(DECIDED, value, missing)
+
+    return evaluate
+
+
+def either(outcomes: Sequence[Outcome], decisive: bool, assumed: int) -> tuple[Outcome, int | None]:
+    """Kleene's `or` if true is the decisive value, and `and` if false is; and which outcome settled it alone."""
+    missing, open_, settled = 0, False, False
+    for outcome in outcomes:
+        missing |= outcome.missing
+        open_ |= outcome.value is None
+        settled |= outcome.value is decisive
+    if settled:
+        index = firmest(outcomes, decisive, assumed)
+        return outcomes[index], index
+    return blocked_by(outcomes) if open_ else Outcome(DECIDED, not decisive, missing), None
+
+
+def _connective(operands: Sequence[Evaluator], decisive: bool, turn: int) -> Evaluator:
+    def evaluate(memory: Memory) -> Outcome:
+        outcomes: list[Outcome] = []
+        for operand in operands:
+            outcome = operand(memory)
+            if outcome.value is decisive and not outcome.missing & ~memory.assumed:
+                memory.turns[turn] = len(outcomes)
+                return outcome
+            outcomes.append(outcome)
+        outcome, memory.turns[turn] = either(outcomes, decisive, memory.assumed)
+        return outcome
+
+    return evaluate
+
+
+def _conditional(operands: Sequence[Evaluator], turn: int) -> Evaluator:
+    condition, then, otherwise = operands
+
     def evaluate(memory: Memory) -> Outcome:
         test = condition(memory)
         if test.status is NOT_APPLICABLE:
             return test
         if test.status is UNKNOWN:
             return blocked_by([test, then(memory), otherwise(memory)])
-        return (then if test.value else otherwise)(memory).also_missing(test.missing)
+        memory.turns[turn] = taken = 1 if test.value else 2
+        outcome = operands[taken](memory)
+        return outcome.also_missing(test.missing) if test.missing else outcome
 
     return evaluate
 
@@ -130,12 +180,13 @@ def _applies(operand: Evaluator) -> Evaluator:
     return evaluate
 
 
-def _first_known(operands: Sequence[Evaluator]) -> Evaluator:
+def _first_known(operands: Sequence[Evaluator], turn: int) -> Evaluator:
     def evaluate(memory: Memory) -> Outcome:
         passed: list[Outcome] = []
         for operand in operands:
             outcome = operand(memory)
             if outcome.status is not UNKNOWN:
+                memory.turns[turn] = len(passed)
                 return outcome.also_missing(missing_of(passed))
             passed.append(outcome)
         return blocked_by(passed)
@@ -144,10 +195,12 @@ def _first_known(operands: Sequence[Evaluator]) -> Evaluator:
 
 
 def _extreme_known(operands: Sequence[Evaluator], sites: Sequence[str], sign: int) -> Evaluator:
+    sited = list(zip(operands, sites, strict=True))
+
     def evaluate(memory: Memory) -> Outcome:
-        outcomes = [operand(memory) for operand in operands]
-        best, site = None, ""
-        for outcome, at in zip(outcomes, sites, strict=True):
+        outcomes, best, site = [], None, ""
+        for operand, at in sited:
+            outcomes.append(outcome := operand(memory))
             if outcome.status is NOT_APPLICABLE:
                 return outcome
             if outcome.status is DECIDED and (best is None or sign * outcome.value < sign * best):

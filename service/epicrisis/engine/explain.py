@@ -1,22 +1,25 @@
 """Puts a decided expression into words, with the patient's own values.
 
 A condition becomes the clauses that settled it ("the age, 72 years, is at least 65"). Any other expression becomes its
-working ("0.2 × weight (58 kg)"), and adds a clause for each turn that it took.
+working ("0.2 × weight (58 kg)"), and adds a clause for each turn that it took. The turns are those that evaluating the
+same expression left in the memory.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.memory import Memory
-from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, firmest
+from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE
+from epicrisis.engine.templates import Piece, Working, assembled, literal, value_of
 from epicrisis.language.expressions import Constant, Expression, Name, Operation
 from epicrisis.precision import compare
 from epicrisis.wording import PROBABILITY, listing, quantity, shown
 
 Grounds = Callable[[Memory], list[str]]
-Working = Callable[[Memory, list[str]], str]
 
 _LONGEST_RETOLD = 4  # clauses of another finding; past that, its name stands for them
+_ROUNDING = 0.006  # a value that is further than this from a boundary keeps its side when it is printed short
 
 # How to say a comparison when the left is below, at and above the right, so that it reads as the rule or its opposite.
 _SIDES = {
@@ -52,7 +55,9 @@ _PHRASES = {
 
 
 def joined(clauses: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(clauses))
+    if len(clauses) == 1:
+        return clauses[0]
+    distinct = dict.fromkeys(clauses)
     return ", and ".join(distinct) if len(distinct) < 3 else "; ".join(distinct)
 
 
@@ -60,26 +65,41 @@ def grounds(condition: Expression) -> Grounds:
     if isinstance(condition, Constant):
         return lambda _: [f"the pack says {condition.text}"]
     if isinstance(condition, Name):
-        return lambda memory: _stated(condition, memory)
+        return _stated(condition)
     operator, operands = condition.operator, condition.operands
     if operator == "not":
         return grounds(operands[0])
     if operator in ("and", "or"):
-        return _connective(operands, decisive=operator == "or")
+        return _connective(condition)
     if operator in ("known", "applies"):
         return _presence(operator, operands[0])
     if operator in _SIDES and operands[0].type.numeric:
         return _comparison(operator, *operands)
-    parts = [_mention(operand) for operand in operands] if operator in _SIDES else [_turns(condition)]
-    return lambda memory: [clause for part in parts for clause in part(memory)] or ["the pack says so"]
+    if operator in _SIDES and operands[0].type.choices and (type(operands[0]), type(operands[1])) == (Name, Constant):
+        return _mention(operands[0])
+    mentioned = together([_mention(operand) for operand in operands]) if operator in _SIDES else _turns(condition)
+    return lambda memory: mentioned(memory) or ["the pack says so"]
 
 
-def _stated(name: Name, memory: Memory) -> list[str]:
-    value = memory[name.name].value
-    if phrase := name.if_true if value else name.if_false:
-        return [phrase]
-    retold = memory.clauses.get(name.name, [])
-    return retold if 0 < len(retold) <= _LONGEST_RETOLD else [f"{name.label} is {'true' if value else 'false'}"]
+def together(parts: Sequence[Grounds]) -> Grounds:
+    def explain(memory: Memory) -> list[str]:
+        clauses = []
+        for part in parts:
+            clauses += part(memory)
+        return clauses
+
+    return parts[0] if len(parts) == 1 else explain
+
+
+def _stated(name: Name) -> Grounds:
+    def explain(memory: Memory) -> list[str]:
+        value = memory[name.name].value
+        if phrase := name.if_true if value else name.if_false:
+            return [phrase]
+        retold = memory.clauses.get(name.name, [])
+        return retold if 0 < len(retold) <= _LONGEST_RETOLD else [f"{name.label} is {'true' if value else 'false'}"]
+
+    return explain
 
 
 def _is_guard(condition: Expression) -> bool:
@@ -87,16 +107,12 @@ def _is_guard(condition: Expression) -> bool:
     return isinstance(condition, Operation) and condition.operator in ("known", "applies")
 
 
-def _connective(operands: Sequence[Expression], decisive: bool) -> Grounds:
-    evaluators = [evaluator(operand) for operand in operands]
-    parts = [grounds(operand) for operand in operands]
-    telling = [part for part, each in zip(parts, operands, strict=True) if decisive or not _is_guard(each)] or parts
-
-    def explain(memory: Memory) -> list[str]:
-        index = firmest((evaluate(memory) for evaluate in evaluators), decisive, memory.assumed)
-        return [clause for part in telling for clause in part(memory)] if index is None else parts[index](memory)
-
-    return explain
+def _connective(condition: Operation) -> Grounds:
+    turn, parts = id(condition), [grounds(operand) for operand in condition.operands]
+    telling = [condition.operator == "or" or not _is_guard(operand) for operand in condition.operands]
+    by_turn: dict[int | None, Grounds] = {None: together(list(compress(parts, telling)) or parts)}
+    by_turn.update(enumerate(parts))
+    return lambda memory: by_turn[memory.turns[turn]](memory)
 
 
 def _label(expression: Expression) -> str:
@@ -117,7 +133,7 @@ def _mention(operand: Expression) -> Grounds:
     if operand.type.kind == "boolean":
         return grounds(operand)
     if isinstance(operand, Name):
-        return lambda memory: [f"{operand.label} is {shown(memory[operand.name].value)}"]
+        return lambda memory: [f"{operand.label} is {memory.shown[operand.name]}"]
     return _turns(operand)
 
 
@@ -136,17 +152,15 @@ def _turns(expression: Operation) -> Grounds:
 
 def _chosen(expression: Operation) -> Callable[[Memory, list[str]], int]:
     """Find which operand of an `if` or a `first_known` gave the value, and add why to the clauses."""
-    evaluators = [evaluator(operand) for operand in expression.operands]
-    why = grounds(expression.operands[0]) if expression.operator == "if" else None
+    turn, why = id(expression), grounds(expression.operands[0]) if expression.operator == "if" else None
     guard = _is_guard(expression.operands[0])
 
     def choose(memory: Memory, clauses: list[str]) -> int:
-        if why:
-            holds = evaluators[0](memory).value
-            clauses += [] if holds and guard else why(memory)
-            return 1 if holds else 2
-        taken = next(index for index, evaluate in enumerate(evaluators) if evaluate(memory).status is DECIDED)
-        clauses += [f"{_label(operand)} is not known" for operand in expression.operands[:taken]]
+        taken = memory.turns[turn] or 0
+        if not why:
+            clauses += [f"{_label(operand)} is not known" for operand in expression.operands[:taken]]
+        elif not (guard and taken == 1):
+            clauses += why(memory)
         return taken
 
     return choose
@@ -155,20 +169,25 @@ def _chosen(expression: Operation) -> Callable[[Memory, list[str]], int]:
 def passed_on(expression: Expression) -> Callable[[Memory], str]:
     """Find the name whose value an expression gives unchanged, if there is one."""
     if isinstance(expression, Operation) and expression.operator in ("if", "first_known"):
-        choose, branches = _chosen(expression), [passed_on(operand) for operand in expression.operands]
-        return lambda memory: branches[choose(memory, [])](memory)
-    return lambda _: expression.name if isinstance(expression, Name) else ""
+        turn, branches = id(expression), [passed_on(operand) for operand in expression.operands]
+        return lambda memory: branches[memory.turns[turn] or 0](memory)
+    name = expression.name if isinstance(expression, Name) else ""
+    return lambda _: name
 
 
 def measured(expression: Expression) -> Callable[[Memory, Sequence[float], list[str]], str]:
     """Name a number and give its value, with enough digits to show its side of each boundary: "the age, 72 years"."""
     evaluate, unit = evaluator(expression), expression.type.unit
-    describe = (lambda *_: expression.label) if isinstance(expression, Name) else working(expression)
+    name, label = (expression.name, expression.label) if isinstance(expression, Name) else ("", "")
+    describe = working(expression)
 
     def explain(memory: Memory, boundaries: Sequence[float], clauses: list[str]) -> str:
-        outcome = evaluate(memory)
-        site = f" at {outcome.detail}" if outcome.detail else ""
-        return f"{describe(memory, clauses)}, {quantity(outcome.value, unit, boundaries)}{site}"
+        outcome, short = evaluate(memory), memory.shown.get(name)
+        for boundary in boundaries:
+            if -_ROUNDING < outcome.value - boundary < _ROUNDING:
+                short = None
+        told = f"{label or describe(memory, clauses)}, {short or quantity(outcome.value, unit, boundaries)}"
+        return f"{told} at {outcome.detail}" if outcome.detail else told
 
     return explain
 
@@ -181,57 +200,66 @@ def limit(value: float, numeral: str, unit: str) -> str:
 def _comparison(operator: str, left: Expression, right: Expression) -> Grounds:
     if isinstance(left, Constant) and not isinstance(right, Constant):
         return _comparison(_MIRRORED[operator], right, left)
-    evaluate_left, evaluate_right = evaluator(left), evaluator(right)
-    subject, other, sides = measured(left), measured(right), _SIDES[operator]
-    fixed = limit(float(right.value), right.text, left.type.unit) if isinstance(right, Constant) else ""
+    evaluate_left, subject, sides = evaluator(left), measured(left), _SIDES[operator]
+    if isinstance(right, Constant):
+        threshold = float(right.value)
+        endings = [f", is {side} {limit(threshold, right.text, left.type.unit)}" for side in sides]
 
-    def explain(memory: Memory) -> list[str]:
+        def against_a_threshold(memory: Memory) -> list[str]:
+            clauses = [""]
+            ending = endings[compare(evaluate_left(memory).value, threshold) + 1]
+            clauses[0] = subject(memory, (threshold,), clauses) + ending
+            return clauses
+
+        return against_a_threshold
+    evaluate_right, other = evaluator(right), measured(right)
+
+    def against_another(memory: Memory) -> list[str]:
         value, boundary = evaluate_left(memory).value, evaluate_right(memory).value
-        clauses: list[str] = []
-        side = sides[compare(value, boundary) + 1]
+        side = compare(value, boundary)
         # When both are printed short, each must stay on its own side of the middle.
-        apart = (boundary if fixed or not compare(value, boundary) else (value + boundary) / 2,)
-        told = f"{subject(memory, apart, clauses)}, is {side} {fixed or other(memory, apart, clauses)}"
-        return [told, *clauses]
+        apart = ((value + boundary) / 2 if side else boundary,)
+        clauses = [""]
+        clauses[0] = f"{subject(memory, apart, clauses)}, is {sides[side + 1]} {other(memory, apart, clauses)}"
+        return clauses
 
-    return explain
+    return against_another
 
 
 def working(expression: Expression, precedence: int = 0) -> Working:
+    return assembled(pieces(expression, precedence))
+
+
+def pieces(expression: Expression, precedence: int = 0) -> list[Piece]:
     if isinstance(expression, Constant):
         text = shown(expression.value) if isinstance(expression.value, str) else expression.text
-        text = f"({text})" if text.startswith("-") and precedence > 1 else text
-        return lambda *_: text
+        return [literal(f"({text})" if text.startswith("-") and precedence > 1 else text)]
     if isinstance(expression, Name):
-        name, label, unit = expression.name, expression.bare_label, expression.type.unit
-        return lambda memory, _: f"{label} ({shown(memory[name].value, unit)})"
+        return [f"{literal(expression.bare_label)} ({value_of(expression.name)})"]
     operator, operands = expression.operator, expression.operands
     if operator in _INFIX:
         symbol, binding = _INFIX[operator]
-        left, right = working(operands[0], binding + (operator == "**")), working(operands[1], binding + 1)
-        opening, closing = "()" if binding < precedence else ("", "")
-        return lambda memory, clauses: f"{opening}{left(memory, clauses)} {symbol} {right(memory, clauses)}{closing}"
+        inner = [*pieces(operands[0], binding + (operator == "**")), f" {symbol} ", *pieces(operands[1], binding + 1)]
+        return ["(", *inner, ")"] if binding < precedence else inner
     if operator in ("if", "first_known"):
         choose = _chosen(expression)
         first = 1 if operator == "if" else 0
         branches = {index: working(operands[index], precedence) for index in range(first, len(operands))}
-        return lambda memory, clauses: branches[choose(memory, clauses)](memory, clauses)
-    if operator == "count" and len(operands) == 1 and isinstance(operands[0], Name):
-        return working(operands[0])
+        return [lambda memory, clauses: branches[choose(memory, clauses)](memory, clauses)]
     if operator == "count":
-        return _tally(expression)
+        return pieces(operands[0]) if len(operands) == 1 and isinstance(operands[0], Name) else [_tally(expression)]
     if operator in _SPOKEN:
         return _summary(expression, precedence)
     if operator == "at":
-        whole = working(operands[0], _NEGATION)
         places = listing(each.text for each in operands[1:] if isinstance(each, Constant))
-        return lambda memory, clauses: f"{whole(memory, clauses)} at {places}"
+        return [*pieces(operands[0], _NEGATION), f" at {places}"]
     if operator in _PHRASES:
         parts = [working(operand) for operand in operands]
-        return lambda memory, clauses: _PHRASES[operator].format(*(part(memory, clauses) for part in parts))
-    inner = working(operands[0], _NEGATION if operator == "negate" else 0)
-    template = ("(−{})" if precedence > 1 else "−{}") if operator == "negate" else f"{operator}({{}})"
-    return lambda memory, clauses: template.format(inner(memory, clauses))
+        return [lambda memory, clauses: _PHRASES[operator].format(*(part(memory, clauses) for part in parts))]
+    if operator == "negate":
+        inner = ["−", *pieces(operands[0], _NEGATION)]
+        return ["(", *inner, ")"] if precedence > 1 else inner
+    return [f"{operator}(", *pieces(operands[0]), ")"]
 
 
 def _tally(expression: Operation) -> Working:
@@ -245,15 +273,19 @@ def _tally(expression: Operation) -> Working:
     return explain
 
 
-def _summary(expression: Operation, precedence: int) -> Working:
+def _summary(expression: Operation, precedence: int) -> list[Piece]:
     parts = [(evaluator(operand), working(operand), _label(operand)) for operand in expression.operands]
     words = _SPOKEN[expression.operator]
 
     def explain(memory: Memory, clauses: list[str]) -> str:
-        known = [tell(memory, clauses) for evaluate, tell, _ in parts if evaluate(memory).status is DECIDED]
-        if absent := [label for evaluate, _, label in parts if evaluate(memory).status is not DECIDED]:
+        known, absent = [], []
+        for evaluate, tell, label in parts:
+            if evaluate(memory).status is DECIDED:
+                known.append(tell(memory, clauses))
+            else:
+                absent.append(label)
+        if absent:
             clauses.append(f"{listing(absent)} {'is' if len(absent) == 1 else 'are'} not known")
-        text = known[0] if len(known) == 1 and absent else f"{words} {listing(known)}"
-        return f"({text})" if precedence else text
+        return known[0] if len(known) == 1 and absent else f"{words} {listing(known)}"
 
-    return explain
+    return ["(", explain, ")"] if precedence else [explain]

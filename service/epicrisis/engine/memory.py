@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from epicrisis.engine.drivers import Drivers
 from epicrisis.engine.outcome import NOT_APPLICABLE, Outcome
@@ -31,8 +31,11 @@ NO_REASON = Reason()
 class Memory(dict[str, Outcome]):
     """The outcome of each input and settled finding, by name, with what the firings left for each other."""
 
-    def __init__(self, inputs: Mapping[str, Outcome]) -> None:
-        super().__init__(inputs)
+    def __init__(self, absent: Mapping[str, Outcome], show: Mapping[str, Callable[[Any], str]]) -> None:
+        super().__init__(absent)
+        self._show = show
+        self.shown: dict[str, str] = {}  # each decided value in words, since reasons quote most of them many times
+        self.turns: dict[int, int | None] = {}  # which operand settled an `and`, `or`, `if` or `first_known`, by its id
         self.wants_drivers = False
         self.assumed = 0
         self.reasons: dict[str, Reason] = {}
@@ -41,16 +44,25 @@ class Memory(dict[str, Outcome]):
         self.clauses: dict[str, list[str]] = {}  # why a true-or-false formula came out as it did
         self.trails: dict[str, list[str]] = {}  # a sentence for each stage that a cascade has asked
 
+    def hold(self, name: str, outcome: Outcome) -> None:
+        self[name] = outcome
+        self.shown[name] = self._show[name](outcome.value)
+
     def settle(self, name: str, outcome: Outcome, reason: Reason = NO_REASON) -> Facts:
         self[name] = outcome.also_missing(self.basis[name]) if name in self.basis else outcome
+        if outcome.value is not None:
+            self.shown[name] = self._show[name](outcome.value)
         self.reasons[name] = reason
-        return (settled(name),)
+        return (name,)
 
     def rule_out(self, name: str, why: str, missing: int, reason: Reason = NO_REASON) -> Facts:
         return self.settle(name, Outcome(NOT_APPLICABLE, None, missing, why), reason)
 
     def caveats_of(self, names: Sequence[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(each for name in names for each in self.reasons.get(name, NO_REASON).caveats))
+        caveats: tuple[str, ...] = ()
+        for name in names:
+            caveats += self.reasons.get(name, NO_REASON).caveats
+        return caveats and tuple(dict.fromkeys(caveats))
 
     def demand(self, names: Sequence[str], asker: str) -> Facts:
         """Ask for findings that run only on demand. Whatever could stop the asker from asking is missing for them."""
@@ -61,15 +73,14 @@ class Memory(dict[str, Outcome]):
 
 @dataclass(frozen=True)
 class Step:
-    """Fires once, when all the facts that it needs are declared, and returns those that it declares."""
+    """Fires once, when all the facts that it needs are declared, and returns those that it declares.
+
+    A bare name is the fact that this input or finding is settled.
+    """
 
     name: str
     needs: Facts
     fire: Callable[[Memory], Facts]
-
-
-def settled(name: str) -> str:
-    return f"{name} is settled"
 
 
 def needed(name: str) -> str:

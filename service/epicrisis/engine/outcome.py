@@ -28,6 +28,9 @@ class Outcome:
         return Outcome(self.status, self.value, self.missing | missing, self.detail, self.blocking, self.may_not_apply)
 
 
+TRUE, FALSE = Outcome(DECIDED, True), Outcome(DECIDED, False)
+
+
 def missing_of(outcomes: Iterable[Outcome]) -> int:
     missing = 0
     for outcome in outcomes:
@@ -51,14 +54,14 @@ def blocked_by(outcomes: Iterable[Outcome], missing: int = 0) -> Outcome:
     return Outcome(NOT_APPLICABLE, None, missing, detail)
 
 
-def firmest(outcomes: Iterable[Outcome], value: bool, assumed: int) -> int | None:
+def firmest(outcomes: Iterable[Outcome], value: bool, assumed: int) -> int:
     """The index of the first outcome with this value, or of a later one that rests on less that is missing."""
-    best, best_open = None, 0
+    best, best_open = -1, 0
     for index, outcome in enumerate(outcomes):
         if outcome.value is value:
             still_open = outcome.missing & ~assumed
             if not still_open:
                 return index
-            if best is None or (still_open != best_open and still_open | best_open == best_open):
+            if best < 0 or (still_open != best_open and still_open | best_open == best_open):
                 best, best_open = index, still_open
     return best

@@ -32,13 +32,14 @@ class Admission:
     def __init__(self, plan: Plan) -> None:
         pack = plan.pack
         self._types = pack.input_types
+        self._show = plan.show
         self._absent = {name: Outcome(UNKNOWN, None, bit, blocking=bit) for name, bit in plan.bits.items()}
         self._constraints = [(evaluator(each.refuse), names_in(each.refuse), each.because) for each in pack.constraints]
 
     def admit(self, inputs: Mapping[str, object], reference: str) -> Memory:
         if len(inputs) > MAX_INPUTS:
             raise RefusalError([Violation("inputs", f"there are over {MAX_INPUTS:,} of them")], reference)
-        memory = Memory(self._absent)
+        memory = Memory(self._absent, self._show)
         violations: list[Violation] = []
         for name, given in inputs.items():
             accepts = self._types.get(name)
@@ -47,7 +48,7 @@ class Admission:
                 violations.append(Violation(shortened(str(name)), _with("there is no such input", advice)))
             elif given is not None:
                 try:
-                    memory[name] = Outcome(DECIDED, _value(given, accepts))
+                    memory.hold(name, Outcome(DECIDED, _value(given, accepts)))
                 except BadValueError as error:
                     violations.append(Violation(name, str(error)))
         for broken, names, because in self._constraints:
@@ -77,6 +78,8 @@ def _quoted(given: object) -> str:
 
 
 def _value(given: object, accepts: Type) -> Value:
+    if type(given) is float and accepts.kind == "number" and accepts.low < given < accepts.high:
+        return given  # most inputs
     if accepts.kind == "boolean":
         if not isinstance(given, bool):
             raise BadValueError(f"{_quoted(given)} is not true or false")

@@ -1,22 +1,32 @@
 """Which findings of a pack run, and what each waits for. This is settled once, at load."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import or_
+from typing import Any
 
-from epicrisis.engine.memory import Facts, needed, settled
+from epicrisis.engine.memory import Facts, needed
 from epicrisis.evidence import Evidence
 from epicrisis.language.expressions import Expression, names_in
 from epicrisis.language.kinds.cascade import Cascade
 from epicrisis.language.kinds.ensemble import Ensemble
 from epicrisis.language.kinds.model import ModelCall
 from epicrisis.language.pack import Body, Finding, Pack
+from epicrisis.language.types import Type
+from epicrisis.wording import shown, shown_in
+
+
+def _show(value_type: Type) -> Callable[[Any], str]:
+    if value_type.kind in ("boolean", "choice"):
+        return {value: shown(value) for value in value_type.choices or (True, False)}.__getitem__
+    return shown_in(value_type.unit) if value_type.numeric else shown
 
 
 class Plan:
     def __init__(self, pack: Pack, research: bool) -> None:
         self.pack = pack
         self.bits = {name: 1 << index for index, name in enumerate(pack.inputs)}
+        self.show = {name: _show(pack[name].subject.type) for name in pack.order}
         self.reads: dict[str, int] = {}  # every input that each name is worked out from
         for name in pack.order:
             self.reads[name] = reduce(or_, (self.reads[used] for used in pack[name].uses), self.bits.get(name, 0))
@@ -36,10 +46,16 @@ class Plan:
         if not (users and finding and finding.model_behind and isinstance(finding.body, ModelCall | Ensemble)):
             return False
         return all(
-            (isinstance(user.body, Cascade) or (isinstance(user.body, Ensemble) and user.name in self.on_demand))
-            and not (user.applies_when and name in names_in(user.applies_when))
+            name in self._demands(user) and not (user.applies_when and name in names_in(user.applies_when))
             for user in users
         )
+
+    def _demands(self, user: Finding[Body]) -> list[str]:
+        if isinstance(user.body, Cascade):
+            return [stage.ask.name for stage in user.body.stages]
+        if isinstance(user.body, Ensemble) and user.name in self.on_demand:
+            return [member.name for member in user.body.members]
+        return []
 
     def waits_for(self, *expressions: Expression) -> Facts:
         return self.all_settled(names_in(*expressions))
@@ -47,7 +63,7 @@ class Plan:
     def all_settled(self, names: Iterable[str]) -> Facts:
         """An input with no assumption is settled before anything fires."""
         inputs = self.pack.inputs
-        return tuple(settled(name) for name in names if name not in inputs or inputs[name].assumption)
+        return tuple(name for name in names if name not in inputs or inputs[name].assumption)
 
     def demand_for(self, finding: Finding[Body]) -> Facts:
         return (needed(finding.name),) if finding.name in self.on_demand else ()

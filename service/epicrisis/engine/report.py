@@ -1,13 +1,12 @@
 """Reads the decision out of the working memory, once nothing is left to fire."""
 
-import re
 import uuid
 from collections import Counter
 from functools import lru_cache
 
 from epicrisis import decision
 from epicrisis.decision import Assumption, Decision, Question, Status
-from epicrisis.engine.memory import NO_DEGREES, NO_REASON, Memory, Reason
+from epicrisis.engine.memory import NO_DEGREES, NO_REASON, Memory
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.pack import QUOTED_NAME
@@ -24,10 +23,10 @@ _NOT_RUN = {
 }
 
 
-def _reported(value: Value | None) -> Value | None:
-    if isinstance(value, tuple):
-        return tuple(round(each, _REPORTED_DECIMALS) + 0.0 for each in value)
-    return round(value, _REPORTED_DECIMALS) + 0.0 if isinstance(value, float) else value
+def _reported(value: Value) -> Value:
+    if isinstance(value, float):
+        return (round(value, _REPORTED_DECIMALS) if value % 1 else value) + 0.0
+    return tuple(round(each, _REPORTED_DECIMALS) + 0.0 for each in value) if isinstance(value, tuple) else value
 
 
 class Reporter:
@@ -40,7 +39,10 @@ class Reporter:
                 each.note,
                 each.uses,
                 each.evidence,
-                (each.subject.title, each.subject.type.unit, each.source, each.working),
+                each.subject.title,
+                each.subject.type.unit,
+                each.source,
+                each.working,
             )
             for name, each in pack.findings.items()
         ]
@@ -78,41 +80,42 @@ class Reporter:
                 memory[name] = Outcome(Status.NOT_NEEDED, None, missing_of(askers))
 
     def _findings(self, memory: Memory) -> dict[str, decision.Finding]:
-        findings, asked = {}, ~memory.assumed
-        for name, note, uses, evidence, presentation in self._fixed:
-            outcome, reason = memory[name], memory.reasons.get(name, NO_REASON)
-            status, value = outcome.status, outcome.value
-            closing = (
-                note and self._filled(note, memory) if status is DECIDED else self._why_undecided(name, outcome, reason)
-            )
-            findings[name] = decision.Finding(
+        findings, asked, reasons = {}, ~memory.assumed, memory.reasons
+        for name, note, uses, evidence, title, unit, source, working in self._fixed:
+            outcome = memory[name]
+            status, value, missing = outcome.status, outcome.value, outcome.missing
+            because, possible, degrees, drivers, _, _ = reasons.get(name, NO_REASON)
+            if status is DECIDED:
+                value, closing = _reported(value), note and self._filled(note, memory)
+            else:
+                closing = self._why_undecided(name, outcome, possible)
+            fields = (
                 name,
                 status,
-                _reported(value),
-                f"{reason.text} {closing}" if reason.text and closing else reason.text or closing,
+                value,
+                f"{because} {closing}" if because and closing else because or closing,
                 uses,
-                self._inputs_in(outcome.missing),
+                self._inputs_in(missing) if missing else (),
                 evidence,
-                reason.degrees,
-                status is DECIDED and outcome.missing & asked != 0,
-                reason.possible if status is UNKNOWN else (),
-                *presentation,
-                reason.drivers.contributions if reason.drivers else NO_DEGREES,
+                degrees,
+                status is DECIDED and missing & asked != 0,
+                possible if status is UNKNOWN else (),
+                title,
+                unit,
+                source,
+                working,
+                drivers.contributions if drivers else NO_DEGREES,
+                (),
             )
+            findings[name] = tuple.__new__(decision.Finding, fields)  # a third of the time that its constructor takes
         return findings
 
     def _filled(self, note: str, memory: Memory) -> str:
-        def quoted(match: re.Match[str]) -> str:
-            outcome = memory[match[1]]
-            return shown(
-                outcome.status if outcome.value is None else outcome.value, self._pack[match[1]].subject.type.unit
-            )
+        return QUOTED_NAME.sub(lambda quoted: memory.shown.get(quoted[1]) or shown(memory[quoted[1]].status), note)
 
-        return QUOTED_NAME.sub(quoted, note)
-
-    def _why_undecided(self, name: str, outcome: Outcome, reason: Reason) -> str:
+    def _why_undecided(self, name: str, outcome: Outcome, possible: tuple[Scalar, ...]) -> str:
         if outcome.status is UNKNOWN:
-            return self._why_unknown(name, outcome.blocking, reason.possible)
+            return self._why_unknown(name, outcome.blocking, possible)
         return f"It does not apply: {outcome.detail}." if outcome.status is NOT_APPLICABLE else _NOT_RUN[outcome.status]
 
     def _find_inputs(self, mask: int) -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from math import isfinite
+from math import hypot, isfinite
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,10 @@ class Session:
         options.log_severity_level = 4
         self.name = name
         self._output = output
+        self._wanted = [output.tensor]
+        self._columns = slice(output.column, output.column + (len(output.classes) or 1))
+        self._only_what_is_wanted = onnxruntime.RunOptions()
+        self._only_what_is_wanted.only_execute_path_to_fetches = True
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no base class
@@ -36,29 +41,38 @@ class Session:
             raise ModelError(f"the model `{name}` takes {len(tensors)} tensors, not one matrix")
         self._input = tensors[0].name
         self._dtype = np.float64 if tensors[0].type == "tensor(double)" else np.float32
+        self._largest = float(np.finfo(self._dtype).max)
 
     def all_columns(self, rows: Rows) -> NDArray[np.float64]:
         matrix = np.asarray(rows, dtype=self._dtype)
-        # A model answers NaN and infinity with a plausible number.
-        if not np.isfinite(matrix).all():
-            raise ModelError(f"the model `{self.name}` was given a number that is not finite")
-        try:
-            (tensor,) = self._session.run([self._output.tensor], {self._input: matrix})
-            return np.asarray(tensor, dtype=np.float64).reshape(len(matrix), -1)
-        except Exception as error:  # its message may quote the patient's values
-            raise ModelError(f"the model `{self.name}` failed with {type(error).__name__}") from None
+        return self._tensor(matrix, np.isfinite(matrix).all()).reshape(len(matrix), -1)
 
     def run(self, rows: Rows) -> NDArray[np.float64]:
         """Return a row for each row: the one score, or each class's probability."""
-        output, width = self._output, len(self._output.classes) or 1
-        scores = self.all_columns(rows)[:, output.column : output.column + width]
-        values = scores.ravel().tolist()  # for one patient, plain Python is several times quicker than numpy
-        if scores.shape[1] != width or not all(map(isfinite, values)):
+        scores = self.all_columns(rows)[:, self._columns]
+        return np.reshape(self._plausible(scores.ravel().tolist(), len(scores)), scores.shape)
+
+    def run_one(self, row: Sequence[float]) -> list[float]:
+        """As `run`. For one patient, plain Python is several times quicker than numpy."""
+        tensor = self._tensor(np.array([row], self._dtype), hypot(*row) <= self._largest)
+        return self._plausible(tensor.ravel().tolist()[self._columns], 1)
+
+    def _tensor(self, matrix: NDArray[Any], finite: bool | np.bool_) -> NDArray[Any]:
+        if not finite:  # a model answers NaN and infinity with a plausible number
+            raise ModelError(f"the model `{self.name}` was given a number that is not finite")
+        try:
+            (tensor,) = self._session.run(self._wanted, {self._input: matrix}, self._only_what_is_wanted)
+            return np.asarray(tensor, dtype=np.float64)
+        except Exception as error:  # its message may quote the patient's values
+            raise ModelError(f"the model `{self.name}` failed with {type(error).__name__}") from None
+
+    def _plausible(self, scores: list[float], rows: int) -> list[float]:
+        if len(scores) != rows * (len(self._output.classes) or 1) or not all(map(isfinite, scores)):
             raise ModelError(f"the model `{self.name}` gave no finite answer")
-        excess = 0 if output.kind == "number" else max(-min(values), max(values) - 1)
+        excess = 0 if self._output.kind == "number" else max(-min(scores), max(scores) - 1)
         if excess > TOLERANCE:
             raise ModelError(f"the model `{self.name}` gave a probability outside 0 to 1")
-        return scores.clip(0, 1) if excess > 0 else scores
+        return [min(1.0, max(0.0, score)) for score in scores] if excess > 0 else scores
 
 
 class Model(Session):

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from epicrisis.engine.evaluate import evaluator
-from epicrisis.engine.explain import grounds, joined, passed_on, working
+from epicrisis.engine.explain import grounds, joined, passed_on, pieces
 from epicrisis.engine.memory import Facts, Memory, Reason, Step
 from epicrisis.engine.outcome import DECIDED
 from epicrisis.engine.plan import Plan
+from epicrisis.engine.templates import assembled, literal, value_of
 from epicrisis.language.kinds.formula import Formula
 from epicrisis.language.pack import Finding, Input
-from epicrisis.wording import sentence, shown
+from epicrisis.wording import sentence
 
 
 def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
@@ -22,24 +23,25 @@ def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
     if subject.type.kind == "boolean":
         why = grounds(expression)
 
-        def explain(memory: Memory, value: object) -> str:
-            memory.clauses[name] = clauses = list(dict.fromkeys(why(memory)))
+        def explain(memory: Memory) -> str:
+            clauses = why(memory)
+            memory.clauses[name] = list(dict.fromkeys(clauses)) if len(clauses) > 1 else clauses
             return sentence(joined(clauses))
 
     else:
-        how = working(expression)
+        how = assembled([f"{literal(subject.label)} is {value_of(name)}: ", *pieces(expression)])
 
-        def explain(memory: Memory, value: object) -> str:
+        def explain(memory: Memory) -> str:
             clauses: list[str] = []
-            text = sentence(f"{subject.label} is {shown(value, subject.type.unit)}: {how(memory, clauses)}")
+            text = sentence(how(memory, clauses))
             return f"{text} {sentence(joined(clauses))}" if clauses else text
 
     def fire(memory: Memory) -> Facts:
         outcome = evaluate(memory)
-        if outcome.status is not DECIDED:
-            return memory.settle(name, outcome)
-        if picked and (source := picked(memory)) in telling and source in memory.reasons:
-            return memory.settle(name, outcome, memory.reasons[source])
-        return memory.settle(name, outcome, Reason(explain(memory, outcome.value)))
+        settled = memory.settle(name, outcome)
+        if outcome.status is DECIDED:
+            passed = picked and (source := picked(memory)) in telling and memory.reasons.get(source)
+            memory.reasons[name] = passed or Reason(explain(memory))
+        return settled
 
     yield Step(f"work out {name}", plan.start_of(finding) + plan.waits_for(expression), fire)

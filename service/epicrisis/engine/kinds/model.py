@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from epicrisis.engine.drivers import drivers_of, in_words
-from epicrisis.engine.explain import working
+from epicrisis.engine.explain import pieces
 from epicrisis.engine.memory import Facts, Memory, Reason, Step
-from epicrisis.engine.outcome import DECIDED, Outcome, blocked_by, missing_of
+from epicrisis.engine.outcome import DECIDED, Outcome, blocked_by
 from epicrisis.engine.plan import Plan
 from epicrisis.language.expressions import Name
 from epicrisis.language.kinds.model import ModelCall
 from epicrisis.language.pack import Finding
-from epicrisis.language.types import Scalar, Value
+from epicrisis.language.types import Value
 from epicrisis.models.cards import Feature
 from epicrisis.precision import NOISE
-from epicrisis.wording import PROBABILITY, listing, quantity, sentence, shown
+from epicrisis.wording import PROBABILITY, capitalised, listing, quantity, sentence, shown
 
 
 class _OutOfScopeError(Exception):
@@ -44,34 +44,47 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
     name, model, arguments = finding.name, finding.body.model, finding.body.arguments
     card, unit = model.card, finding.subject.type.unit
     has_drivers = len(arguments) > 1 or card.inputs[0].length == 1  # a lone series is the whole answer
-    phrasings = {argument.name: working(argument) for argument in arguments}
+    phrases = {argument.name: str(*pieces(argument)) for argument in arguments}
+    opening, reads = capitalised(f"{finding.subject.label} gives"), listing(phrases.values())
+    closing = f" {card.performance}".rstrip()
+    # Most values are numbers that the model was trained on, and go to it as they are.
+    columns = [
+        (argument.name, feature.type in ("number", "boolean"), *feature.range, feature, argument)
+        for feature, argument in zip(card.inputs, arguments, strict=True)
+    ]
 
-    def explained(memory: Memory, row: list[float], notes: list[str]) -> tuple[Scalar, Reason]:
-        scores: list[float] = model.run([row])[0].tolist()
+    def answer(memory: Memory, row: list[float], missing: int, notes: list[str]) -> Facts:
+        scores = model.run_one(row)
         best = scores.index(max(scores))
         degrees = dict(zip(card.output.classes, scores, strict=False))
+        settled = memory.settle(name, Outcome(DECIDED, card.output.classes[best] if degrees else scores[0], missing))
         told = [f"{quantity(score, PROBABILITY)} for {shown(each)}" for each, score in degrees.items()]
-        phrases = {each: phrase(memory, []) for each, phrase in phrasings.items()}
-        answer = listing(told) if told else shown(scores[0], unit)
-        parts = [sentence(f"{finding.subject.label} gives {answer} from {listing(phrases.values())}"), *notes]
-        drivers = drivers_of(model, row, best, phrases) if memory.wants_drivers and has_drivers else None
-        parts += [in_words(drivers, PROBABILITY if degrees else unit)] if drivers else []
-        reason = Reason(" ".join([*parts, card.performance]).rstrip(), (), degrees, drivers, tuple(notes))
-        return card.output.classes[best] if degrees else scores[0], reason
+        parts = [f"{opening} {listing(told) if told else memory.shown[name]} from {reads % memory.shown}.", *notes]
+        drivers = None
+        if memory.wants_drivers and has_drivers:
+            drivers = drivers_of(model, row, best, {each: phrase % memory.shown for each, phrase in phrases.items()})
+            parts.append(in_words(drivers, PROBABILITY if degrees else unit))
+        memory.reasons[name] = Reason(" ".join(parts) + closing, (), degrees, drivers, tuple(notes))
+        return settled
 
     def fire(memory: Memory) -> Facts:
-        given = [memory[argument.name] for argument in arguments]
         row: list[float] = []
         notes: list[str] = []
-        for feature, argument, outcome in zip(card.inputs, arguments, given, strict=True):
-            if outcome.status is DECIDED:
+        missing, blocked = 0, False
+        for read, plain, low, high, feature, argument in columns:
+            outcome = memory[read]
+            missing |= outcome.missing
+            if outcome.value is None:
+                blocked = True
+            elif plain and low <= outcome.value <= high:
+                row.append(outcome.value)
+            else:
                 try:
                     row += _encoded(feature, argument, outcome.value, notes)
                 except _OutOfScopeError as why:
                     return memory.rule_out(name, str(why), outcome.missing)
-        if any(outcome.status is not DECIDED for outcome in given):
-            return memory.settle(name, blocked_by(given))
-        value, reason = explained(memory, row, notes)
-        return memory.settle(name, Outcome(DECIDED, value, missing_of(given)), reason)
+        if blocked:
+            return memory.settle(name, blocked_by([memory[argument.name] for argument in arguments]))
+        return answer(memory, row, missing, notes)
 
     yield Step(f"call the model of {name}", plan.start_of(finding) + plan.waits_for(*arguments), fire)

@@ -1,12 +1,12 @@
-"""`rules`: a firing tests each rule, and a last one picks the answer."""
+"""`rules`: a firing tests each rule, and the last of them picks the answer."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
 from epicrisis.engine.evaluate import either, evaluator
-from epicrisis.engine.explain import grounds, joined
+from epicrisis.engine.explain import grounds, joined, together
 from epicrisis.engine.memory import Facts, Memory, Reason, Step
-from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome, blocked_by, firmest, missing_of
+from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome, blocked_by
 from epicrisis.engine.plan import Plan
 from epicrisis.language.kinds.rules import Rule, Rules
 from epicrisis.language.pack import Finding
@@ -15,10 +15,12 @@ from epicrisis.wording import listing, sentence, shown
 
 
 def steps(finding: Finding[Rules], plan: Plan) -> Iterator[Step]:
-    tested = tuple(f"rule {index + 1} of {finding.name} is tested" for index in range(len(finding.body.rules)))
-    for rule, fact in zip(finding.body.rules, tested, strict=True):
+    *others, last = finding.body.rules
+    tested = tuple(f"rule {rule.place + 1} of {finding.name} is tested" for rule in others)
+    for rule, fact in zip(others, tested, strict=True):
         yield _test(rule, fact, plan.start_of(finding) + plan.waits_for(rule.when))
-    yield Step(f"choose among the rules of {finding.name}", tested, _Choice(finding, tested).fire)
+    needs = plan.start_of(finding) + tested + plan.waits_for(last.when)
+    yield Step(f"choose among the rules of {finding.name}", needs, _Choice(finding, tested).fire)
 
 
 def _test(rule: Rule, fact: str, needs: Facts) -> Step:
@@ -39,23 +41,28 @@ class _Choice:
         self._unit = finding.subject.type.unit
         self._body = body = finding.body
         self._tested = tested
+        self._last_holds = evaluator(body.rules[-1].when)
         self._grounds = [grounds(rule.when) for rule in body.rules]
+        self._all_grounds = together(self._grounds)
         runs = groupby(range(len(body.rules)), key=lambda index: body.rules[index].then)
-        self._tiers = [(value, list(indices)) for value, indices in runs]
+        self._tiers = [(value, (indices := list(run))[0], indices[-1] + 1) for value, run in runs]
 
     def fire(self, memory: Memory) -> Facts:
-        conditions = [memory.tested[fact] for fact in self._tested]
+        conditions = [*map(memory.tested.__getitem__, self._tested), self._last_holds(memory)]
         above: list[tuple[Scalar, Outcome]] = []
-        for value, indices in self._tiers:
-            members = [conditions[index] for index in indices]
-            holding = firmest(members, True, memory.assumed)
-            if holding is not None:
-                return self._answer(memory, indices[holding], conditions, above)
-            above.append((value, either(members, True, memory.assumed)))
-        if any(outcome.status is not DECIDED for _, outcome in above):
+        undecided, missing = False, 0
+        for value, start, end in self._tiers:
+            tier, holding = (
+                either(conditions[start:end], True, memory.assumed) if end - start > 1 else (conditions[start], 0)
+            )
+            if tier.value:
+                return self._answer(memory, start + (holding or 0), conditions, above)
+            above.append((value, tier))
+            undecided |= tier.value is None
+            missing |= tier.missing
+        if undecided:
             return self._blocked(memory, above, self._body.otherwise, missing=0)
-        missing = missing_of(conditions)
-        why = f"no rule holds: {joined([clause for explain in self._grounds for clause in explain(memory)])}"
+        why = f"no rule holds: {joined(self._all_grounds(memory))}"
         if self._body.otherwise is None:
             return memory.rule_out(self._name, why, missing)
         return memory.settle(self._name, Outcome(DECIDED, self._body.otherwise, missing), Reason(sentence(why)))
@@ -63,17 +70,20 @@ class _Choice:
     def _answer(
         self, memory: Memory, winner: int, conditions: list[Outcome], above: list[tuple[Scalar, Outcome]]
     ) -> Facts:
-        rule = self._body.rules[winner]
-        rivals = [outcome for value, outcome in above if value != rule.then]
-        if any(outcome.status is not DECIDED for outcome in rivals):
-            return self._blocked(memory, above, rule.then, conditions[winner].missing)
-        parts = [sentence(joined(self._grounds[winner](memory))), rule.because]
+        rule, missing = self._body.rules[winner], conditions[winner].missing
+        for value, rival in above:
+            if value != rule.then:
+                if rival.status is not DECIDED:
+                    return self._blocked(memory, above, rule.then, conditions[winner].missing)
+                missing |= rival.missing
+        text = sentence(joined(self._grounds[winner](memory)))
+        if rule.because:
+            text += f" {rule.because}"
         if self._body.by_priority:
-            holding = (each.then for each, outcome in zip(self._body.rules, conditions, strict=True) if outcome.value)
+            holding = [each.then for each, outcome in zip(self._body.rules, conditions, strict=True) if outcome.value]
             if losers := [shown(value, self._unit) for value in dict.fromkeys(holding) if value != rule.then]:
-                parts.append(f"A rule for {listing(losers)} holds too; the tie was broken by priority.")
-        outcome = Outcome(DECIDED, rule.then, conditions[winner].missing | missing_of(rivals))
-        return memory.settle(self._name, outcome, Reason(" ".join(filter(None, parts)), answered_by=rule.place))
+                text += f" A rule for {listing(losers)} holds too; the tie was broken by priority."
+        return memory.settle(self._name, Outcome(DECIDED, rule.then, missing), Reason(text, answered_by=rule.place))
 
     def _blocked(
         self, memory: Memory, above: list[tuple[Scalar, Outcome]], fallback: Scalar | None, missing: int
