@@ -120,7 +120,8 @@ class Sqlite(Backend):
         return connection.scalar(select(func.max(records.c.number))) or 0
 
     def scrub(self, connection: Connection) -> None:
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            raise AuditError(f"a reader keeps copies of pruned decisions in {self._path}-wal; prune again once it ends")
 
 
 class Postgres(Backend):
@@ -161,7 +162,7 @@ class Postgres(Backend):
         return connection.scalar(text(query)) or 0
 
     def scrub(self, connection: Connection) -> None:
-        connection.exec_driver_sql("VACUUM audit_records")
+        connection.exec_driver_sql("VACUUM ANALYZE audit_records")  # the statistics hold sampled values
 
 
 def _engine(url: URL | str, **options: object) -> Engine:

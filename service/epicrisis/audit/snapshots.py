@@ -4,7 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from sqlalchemy import Connection, select
+
+from epicrisis.audit.entry import AuditError
 from epicrisis.audit.hashes import digest_of
+from epicrisis.audit.tables import files
+from epicrisis.wording import shortened
 
 
 class Snapshot(NamedTuple):
@@ -12,8 +17,25 @@ class Snapshot(NamedTuple):
     contents: Mapping[str, bytes]  # by digest, the manifest's own among them
 
 
-def snapshot_of(files: Mapping[str, bytes]) -> Snapshot:
-    digests = {path: digest_of(content) for path, content in files.items()}
+def snapshot_of(by_path: Mapping[str, bytes]) -> Snapshot:
+    digests = {path: digest_of(content) for path, content in by_path.items()}
     manifest = json.dumps(digests, sort_keys=True).encode()
-    contents = {digests[path]: content for path, content in files.items()}
+    contents = {digests[path]: content for path, content in by_path.items()}
     return Snapshot(digest_of(manifest), contents | {digest_of(manifest): manifest})
+
+
+def stored_files(connection: Connection, manifest: str) -> dict[str, bytes]:
+    """What `snapshot_of` was given. Raises AuditError if any of it was altered or removed."""
+    digests = json.loads(_stored(connection, manifest, "the manifest"))
+    return {path: _stored(connection, digest, shortened(path, 200)) for path, digest in digests.items()}
+
+
+def is_intact(digest: str, content: object) -> bool:
+    return isinstance(content, bytes) and digest_of(content) == digest
+
+
+def _stored(connection: Connection, digest: str, name: str) -> bytes:
+    content: bytes | None = connection.scalar(select(files.c.content).where(files.c.digest == digest))
+    if content is None or not is_intact(digest, content):
+        raise AuditError(f"{name} of a stored pack was {'removed' if content is None else 'altered'}")
+    return content

@@ -13,6 +13,7 @@ records = Table(
     Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("writer", Text, nullable=False),
     Column("position", BigInteger, nullable=False),
+    Column("follows", BigInteger),
     Column("time", Text, nullable=False),
     Column("digest", Text, nullable=False),
     Column("hash", Text, nullable=False),

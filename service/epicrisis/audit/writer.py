@@ -16,7 +16,7 @@ from epicrisis.audit.tables import files, probes, records
 
 GROUP = 200  # records in one commit
 
-_COLUMNS = ("writer", "position", "time", "digest", "hash", *Content._fields)
+_COLUMNS = ("writer", "position", "follows", "time", "digest", "hash", *Content._fields)
 _INSERT = f"INSERT INTO {records.name} ({', '.join(_COLUMNS)}) VALUES "
 _STORE = text(f"INSERT INTO {files.name} VALUES (:digest, :content) ON CONFLICT DO NOTHING")
 _PROBE_SIZE = 256 * 1024  # so that a disk with room for one decision is not called writable
@@ -67,7 +67,14 @@ class Writer:
         now = timestamp(datetime.now(UTC))
         values: list[object] = []
         for content, digest, _ in entries:
+            follows = None if self._position else self._anchor()
             self._position += 1
             self._hash = link(self._hash, self._name, self._position, now, digest)
-            values += (self._name, self._position, now, digest, self._hash, *content)
+            values += (self._name, self._position, follows, now, digest, self._hash, *content)
         self._connection.exec_driver_sql(_INSERT + ", ".join([self._row] * len(entries)), tuple(values))
+
+    def _anchor(self) -> int | None:
+        """Start from the log's last record, so that the chains before this one cannot be removed unnoticed."""
+        last = select(records.c.number, records.c.hash).order_by(records.c.number.desc()).limit(1)
+        number, self._hash = self._connection.execute(last).first() or (None, ORIGIN)
+        return number

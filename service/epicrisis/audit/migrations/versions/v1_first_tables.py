@@ -1,7 +1,7 @@
 """The first tables."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Text
+from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Text, text
 
 revision = "1"
 down_revision = None
@@ -13,6 +13,7 @@ def upgrade() -> None:
         Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
         Column("writer", Text, nullable=False),
         Column("position", BigInteger, nullable=False),
+        Column("follows", BigInteger),
         *(Column(name, Text, nullable=False) for name in ("time", "digest", "hash")),
         Column("id", Text, unique=True),
         *(Column(name, Text) for name in ("caller", "reference", "pack", "fingerprint", "manifest")),
@@ -20,6 +21,8 @@ def upgrade() -> None:
         *(Column(name, Text) for name in ("release", "pruned_before", "inputs")),
         Column("decision", LargeBinary),
     )
+    markers = text("pruned_before IS NOT NULL")
+    op.create_index("audit_markers", "audit_records", ["pruned_before"], sqlite_where=markers, postgresql_where=markers)
     op.create_table(
         "audit_files", Column("digest", Text, primary_key=True), Column("content", LargeBinary, nullable=False)
     )
