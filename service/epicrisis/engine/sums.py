@@ -1,7 +1,7 @@
 """Sums and products of named numbers, worked out on bare floats.
 
-Most equations are of this form. Nothing in one can be undefined, and an overflow anywhere reaches the result, so it needs
-none of the checks that other arithmetic has at each step.
+Most equations are of this form. Nothing in one can be undefined, and an overflow anywhere reaches the result, so it
+needs none of the checks that other arithmetic has at each step.
 """
 
 from collections.abc import Callable

@@ -20,7 +20,8 @@ def value_of(name: str) -> str:
 def assembled(pieces: Iterable[Piece]) -> Working:
     parts: list[Working] = []
     for is_text, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
-        parts += [_filled("".join(map(str, run)))] if is_text else [piece for piece in run if callable(piece)]
+        same = list(run)
+        parts += [_filled("".join(map(str, same)))] if is_text else [piece for piece in same if callable(piece)]
     if len(parts) == 1:
         return parts[0]
     return lambda memory, clauses: "".join([part(memory, clauses) for part in parts])

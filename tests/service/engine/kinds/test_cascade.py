@@ -24,8 +24,8 @@ def models(pack):
 
 @pytest.fixture
 def calls(monkeypatch):
-    called, run = [], Session.run
-    monkeypatch.setattr(Session, "run", lambda session, rows: called.append(session.name) or run(session, rows))
+    called, run = [], Session.run_one
+    monkeypatch.setattr(Session, "run_one", lambda session, rows: called.append(session.name) or run(session, rows))
     return called
 
 
