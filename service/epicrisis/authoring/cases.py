@@ -11,7 +11,7 @@ from pydantic import Field
 from epicrisis.decision import Decision, Finding, RefusalError, Status
 from epicrisis.engine.decider import Decider
 from epicrisis.language.bands import NUMERAL, parse_band
-from epicrisis.language.folders import CASES_FILE
+from epicrisis.language.folders import CASES_FILE, NO_DRAFTS, Drafts
 from epicrisis.language.problems import Code, Problem, Span
 from epicrisis.language.schema import Spec, parse
 from epicrisis.language.source import Node, read_yaml
@@ -61,10 +61,11 @@ class CaseResults:
     problems: list[Problem]  # the cases' own, and those of the file
 
 
-def run_cases(folder: Path, decider: Decider) -> CaseResults:
+def run_cases(folder: Path, decider: Decider, drafts: Drafts = NO_DRAFTS) -> CaseResults:
     """Give it a decider loaded with `research`, since a case may test a simulated finding."""
     problems: list[Problem] = []
-    root = read_yaml(folder / CASES_FILE, problems) if (folder / CASES_FILE).exists() else None
+    path, draft = folder / CASES_FILE, drafts.get(CASES_FILE)
+    root = read_yaml(path, problems, draft) if draft is not None or path.exists() else None
     nodes = root["cases"].items if root and parse(root, CasesSpec, problems) else []
     cases = [_Case(node, spec, decider).run() for node in nodes if (spec := parse(node, CaseSpec, problems))]
     return CaseResults(cases, [*problems, *(problem for case in cases for problem in case.problems)])

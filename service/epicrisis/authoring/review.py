@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from epicrisis.authoring.cases import CaseResult, run_cases
-from epicrisis.catalog import load
+from epicrisis.catalog import BUNDLED_MODELS
 from epicrisis.engine.decider import Decider
+from epicrisis.language.folders import MODELS_FOLDER, NO_DRAFTS, Drafts, pack_name, read_pack
+from epicrisis.language.loader import check_pack
 from epicrisis.language.problems import PackError, Problem, Remark, in_file_order
+from epicrisis.models.store import ModelStore
 from epicrisis.wording import counted
 
 
@@ -37,11 +40,14 @@ class Review:
         return f"ok{warnings}; {counted(len(pack.inputs), 'input')}, {counted(len(pack.findings), 'finding')}, {cases}"
 
 
-def review(folder: Path) -> Review:
+def review(folder: Path, drafts: Drafts = NO_DRAFTS) -> Review:
     """A faulty pack is reported, never raised."""
     try:
-        decider = load(folder, research=True)
+        problems: list[Problem] = []
+        models = ModelStore([folder / MODELS_FOLDER, BUNDLED_MODELS])
+        pack = check_pack(pack_name(folder), read_pack(folder, problems, drafts), models, problems)
     except PackError as error:
         return Review(None, error.problems)
-    results = run_cases(folder, decider)
+    decider = Decider(pack, research=True)
+    results = run_cases(folder, decider, drafts)
     return Review(decider, in_file_order(results.problems), results.cases)

@@ -1,7 +1,7 @@
 """A checked expression: a tree of constants, names and operators, each with its type."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from epicrisis.language.types import Scalar, Type
@@ -42,6 +42,7 @@ class Operation:
     operator: str
     operands: "tuple[Expression, ...]"
     type: Type
+    text: str = field(default="", compare=False)
 
 
 Expression = Name | Constant | Operation

@@ -1,14 +1,23 @@
 """Which files of a folder make up a pack."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 
-from epicrisis.language.problems import Code, PackError, Problem
-from epicrisis.language.source import Node, read_yaml
+from epicrisis.language.problems import Code, PackError, Problem, Span
+from epicrisis.language.source import Node, read_yaml, size_of
 
 FORMAT = 1
 HEADER_FILE = "pack.yaml"
 CASES_FILE = "cases.yaml"
 MODELS_FOLDER = "models"
+
+MAX_FILES = 100
+MAX_PACK_BYTES = 2_000_000
+MAX_DEFINITIONS = 10_000
+
+Drafts = Mapping[str, str]  # unsaved text, by the name of the file that it stands in for
+NO_DRAFTS: Drafts = MappingProxyType({})
 
 
 def pack_name(folder: Path) -> str:
@@ -16,16 +25,29 @@ def pack_name(folder: Path) -> str:
     return folder.resolve().name if folder.name in ("", "..") else folder.name
 
 
-def read_pack(folder: Path, problems: list[Problem]) -> list[Node]:
+def read_pack(folder: Path, problems: list[Problem], drafts: Drafts = NO_DRAFTS) -> list[Node]:
     """The header, then the topic files by name. Editors' hidden files are no part of a pack."""
-    found = (path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
-    topics = sorted(path for path in found if path.name not in (HEADER_FILE, CASES_FILE))
-    read = [read_yaml(path, problems) for path in (folder / HEADER_FILE, *topics)]
-    files = [node for node in read if node]
-    if len(files) < len(read):
+    found = {path.name for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml")}
+    names = [HEADER_FILE, *sorted({*found, *drafts} - {HEADER_FILE, CASES_FILE})]
+    _limit(len(names), MAX_FILES, "files", folder)
+    _limit(sum(size_of(folder / name, drafts.get(name)) for name in names), MAX_PACK_BYTES, "bytes", folder)
+    files, size = [], 0
+    for name in names:
+        if file := read_yaml(folder / name, problems, drafts.get(name)):
+            files.append(file)
+            _limit(size := size + file.size, MAX_PACK_BYTES, "characters with its aliases written out", folder)
+    if len(files) < len(names):
         raise PackError(problems)  # else every use of a name from the lost file would be reported too
     require_format(files[0])
+    sections = [file[key] for file in files for key in ("inputs", "findings") if key in file.entries]
+    _limit(sum(len(section.entries) for section in sections), MAX_DEFINITIONS, "inputs and findings", folder)
     return files
+
+
+def _limit(count: int, most: int, what: str, folder: Path) -> None:
+    if count > most:
+        message = f"the pack has over {most:,} {what}"
+        raise PackError([Problem(Code.TOO_LARGE, message, Span(str(folder)), "split it into packs of one topic each")])
 
 
 def require_format(root: Node) -> None:

@@ -159,4 +159,4 @@ class _Parser:
             return self._report(error.code, error.message, self._source(node), error.advice)
         if math.isnan(result.low) or math.isnan(result.high):
             return self._report(Code.BAD_EXPRESSION, "this is too large to work out", self._source(node))
-        return Operation(operator, sound, result)
+        return Operation(operator, sound, result, self._source(node))

@@ -3,13 +3,16 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
 from epicrisis.errors import EpicrisisError
 
+MAX_SHOWN = 100  # of a pack's problems; once there are more, the search for them stops
+
 _WIDEST_EXCERPT = 160
+_WORD = re.compile(r"\w")
 
 
 class Code(StrEnum):
@@ -67,8 +70,13 @@ class Span:
         return self.start - self.text.rfind("\n", 0, self.start)
 
     def narrowed_to(self, fragment: str) -> "Span":
-        found = re.compile(rf"(?<!\w){re.escape(fragment)}(?!\w)").search(self.text, self.start, self.end)
-        return replace(self, start=found.start(), end=found.end()) if found else self
+        """To the first place where it stands as a whole word, if there is one."""
+        start = self.start - 1
+        while (start := self.text.find(fragment, start + 1, self.end)) >= 0:
+            end = start + len(fragment)
+            if not _WORD.search(self.text[start - 1 : start] + self.text[end : end + 1]):
+                return Span(self.file, self.text, start, end)
+        return self
 
     def excerpt(self) -> list[str]:
         if not self.text:
@@ -127,8 +135,8 @@ def in_file_order(problems: Iterable[Problem]) -> list[Problem]:
 
 
 class PackError(EpicrisisError):
-    """A pack, or another YAML file, does not load. `problems` holds everything found, in file order."""
+    """A pack, or another YAML file, does not load. `problems` holds what was found, in file order."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
-        self.problems = in_file_order(problems)
+        self.problems = in_file_order(problems)[:MAX_SHOWN]
         super().__init__("\n\n".join(map(str, self.problems)))

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML, nodes
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from epicrisis.language.problems import Code, PackError, Problem, Span
+from epicrisis.language.problems import MAX_SHOWN, Code, PackError, Problem, Span
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -42,6 +42,11 @@ class Node:
     def __getitem__(self, key: str) -> "Node":
         return self.entries[key]
 
+    @property
+    def size(self) -> int:
+        """About how many characters it would take with its aliases written out."""
+        return 2 + len(self.text) + sum(node.size for node in (*self.items, *self.entries.values()))
+
     def plain(self) -> object:
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items()}
@@ -50,14 +55,24 @@ class Node:
         return self.value
 
 
-def read_yaml(path: Path, problems: list[Problem]) -> Node | None:
-    """Return the file's tree, or None if there is none to be had. Faults are added to `problems`."""
+def size_of(path: Path, draft: str | None = None) -> int:
+    """In bytes. Why a file cannot be read is left for `read_yaml` to say."""
+    if draft is not None:
+        return len(draft.encode(errors="replace"))
+    return path.stat().st_size if path.is_file() else 0
+
+
+def read_yaml(path: Path, problems: list[Problem], draft: str | None = None) -> Node | None:
+    """Return the tree of the file, or of a draft that stands in for it; None if there is none to be had.
+
+    Faults are added to `problems`.
+    """
     whole_file = Span(str(path))
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if size_of(path, draft) > MAX_BYTES:
             problems.append(Problem(Code.TOO_LARGE, f"the file is over {MAX_BYTES:,} bytes", whole_file))
             return None
-        return parse_yaml(path.read_text(encoding="utf-8-sig"), str(path), problems)
+        return parse_yaml(path.read_text(encoding="utf-8-sig") if draft is None else draft, str(path), problems)
     except OSError as error:
         problems.append(Problem(Code.UNREADABLE_FILE, f"cannot read the file: {error.strerror}", whole_file))
     except UnicodeDecodeError:
@@ -79,8 +94,11 @@ class _Reader:
         self._text = text
         self._problems = problems
         self._nodes_left = MAX_NODES
+        self._characters_left = MAX_BYTES
 
     def read(self) -> Node:
+        if self._text.count(",") > MAX_NODES or self._text.count("- ") > MAX_NODES:  # parsing them would take long
+            raise self._too_large()
         yaml = YAML(typ="base", pure=True)
         yaml.max_depth = MAX_DEPTH
         try:
@@ -95,8 +113,14 @@ class _Reader:
     def _span(self, start: int, end: int) -> Span:
         return Span(self._file, self._text, start, end)
 
+    def _report(self, problem: Problem) -> None:
+        if len(self._problems) > MAX_SHOWN:
+            raise PackError([problem])
+        self._problems.append(problem)
+
     def _too_large(self) -> PackError:
-        message = f"with its aliases expanded, the file has over {MAX_NODES:,} values or {MAX_DEPTH} levels"
+        limits = f"{MAX_NODES:,} values, {MAX_BYTES:,} characters or {MAX_DEPTH} levels"
+        message = f"with its aliases written out, the file has over {limits}"
         return PackError([Problem(Code.TOO_LARGE, message, Span(self._file))])
 
     def _syntax_problem(self, error: Exception) -> Problem:
@@ -113,7 +137,8 @@ class _Reader:
 
     def _convert(self, node: nodes.Node, key_span: Span | None, depth: int) -> Node:
         self._nodes_left -= 1
-        if self._nodes_left < 0 or depth > MAX_DEPTH:
+        self._characters_left -= len(node.value) if isinstance(node, nodes.ScalarNode) else 0
+        if self._nodes_left < 0 or self._characters_left < 0 or depth > MAX_DEPTH:
             raise self._too_large()
         span = self._span(node.start_mark.index, node.end_mark.index)
         key_span = key_span or span
@@ -126,7 +151,7 @@ class _Reader:
         text = node.value.strip()
         if self._text.startswith("!", span.start):
             message = "YAML reads a leading `!` as a tag and drops the word"
-            self._problems.append(Problem(Code.YAML_SYNTAX, message, span, "write `not`, or put the text in quotes"))
+            self._report(Problem(Code.YAML_SYNTAX, message, span, "write `not`, or put the text in quotes"))
         return Node(None if not text or (text in _NULLS and not quoted) else text, span, key_span, quoted)
 
     def _entries(self, mapping: nodes.MappingNode, depth: int) -> dict[str, Node]:
@@ -134,10 +159,10 @@ class _Reader:
         for key, value in mapping.value:
             span = self._span(key.start_mark.index, key.end_mark.index)
             if not isinstance(key, nodes.ScalarNode):
-                self._problems.append(Problem(Code.YAML_SYNTAX, "a key must be plain text", span))
+                self._report(Problem(Code.YAML_SYNTAX, "a key must be plain text", span))
             elif key.value in entries:
                 note = f"it is also on line {entries[key.value].key_span.line}"
-                self._problems.append(Problem(Code.DUPLICATE_KEY, f"`{key.value}` is written twice", span, note=note))
+                self._report(Problem(Code.DUPLICATE_KEY, f"`{key.value}` is written twice", span, note=note))
             else:
                 entries[key.value] = self._convert(value, span, depth + 1)
         return entries
