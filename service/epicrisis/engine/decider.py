@@ -9,6 +9,7 @@ from epicrisis.engine.memory import Memory
 from epicrisis.engine.patient import Admission
 from epicrisis.engine.plan import Plan
 from epicrisis.engine.report import Reporter
+from epicrisis.engine.what_if.explorer import Explorer
 from epicrisis.language.pack import Pack
 
 
@@ -23,15 +24,21 @@ class Decider:
         self._admission = Admission(plan)
         self._rule_base = RuleBase(compile_steps(plan))
         self._reporter = Reporter(plan)
+        self._explorer = Explorer(plan, lambda part: Decider(part, research=research).chain)
 
     def decide(
         self, inputs: Mapping[str, object], reference: str = "", *, drivers: bool = False, what_if: bool = False
     ) -> Decision:
-        """With `drivers`, models also say what each input contributed.
+        """With `drivers`, models say what each input contributed; with `what_if`, classes say what would alter them.
 
         Raises RefusalError for bad input, and ModelError if a model fails.
         """
-        return self._reporter.report(self.chain(inputs, reference, drivers), reference)
+        memory = self.chain(inputs, reference, drivers)
+        decision = self._reporter.report(memory, reference)
+        if not what_if:
+            return decision
+        given = {name: memory[name].value for name, value in inputs.items() if value is not None}
+        return self._explorer.with_changes(decision, given, self.chain)
 
     def chain(self, inputs: Mapping[str, object], reference: str = "", drivers: bool = False) -> Memory:
         """The working memory once nothing is left to fire."""

@@ -1,0 +1,1 @@
+"""What would alter a decided class: for each input, the nearest change that does."""

@@ -1,0 +1,69 @@
+"""A change to one input: how far it is, and how to say it."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from epicrisis.engine.what_if.walk import magnitude, usual_decimals
+from epicrisis.language.expressions import Name
+from epicrisis.language.pack import Input
+from epicrisis.language.types import Scalar, Type
+from epicrisis.precision import DECIMALS
+from epicrisis.wording import quantity, shown
+
+
+class Move(NamedTuple):
+    """A number's change. Its threshold is `included` if that value itself alters the class."""
+
+    start: float
+    threshold: float
+    included: bool
+    rising: bool
+
+    def share_of(self, accepts: Type) -> float:
+        """Of the input's range or, if it has none, of the patient's value. This ranks changes in different units."""
+        width = accepts.high - accepts.low
+        return abs(self.threshold - self.start) / (width if math.isfinite(width) else magnitude(self.start, accepts))
+
+    def roundings(self, accepts: Type, *, past: bool) -> Iterator[float]:
+        """The threshold rounded away from the patient, ever more finely; with `past`, never to itself."""
+        sign = 1 if self.rising else -1
+        for decimals in range(usual_decimals(self.threshold, accepts), DECIMALS + 1):
+            steps = round(sign * self.threshold * 10**decimals, 3)
+            yield sign * (math.floor(steps) + 1 if past else math.ceil(steps)) / 10**decimals + 0.0
+
+
+def switched(becomes: Scalar, subject: Name, value: Scalar) -> str:
+    if isinstance(value, bool):
+        clause = (subject.if_true if value else subject.if_false) or f"{subject.label} is {shown(value)}"
+    else:
+        clause = f"{subject.label} is {shown(value)}"
+    return f"{shown(becomes)} if {clause}"
+
+
+def moved(becomes: Scalar, changed: Input, move: Move, printed: float) -> str:
+    """Such as "osteoporosis at a femoral neck T-score of -2.5, 0.2 below this patient's"."""
+    label, unit, side = changed.subject.bare_label, changed.accepts.unit, "above" if move.rising else "below"
+    decimals = next((each for each in range(DECIMALS) if round(printed, each) == printed), DECIMALS)
+    distance = abs(printed - move.start)
+    distance = round(distance, max(decimals, usual_decimals(move.start, changed.accepts))) or round(distance, DECIMALS)
+    opening, value, gap = (
+        f"{shown(becomes)} at {_article(label)} {label}",
+        _in_full(printed, unit),
+        _in_full(distance, unit),
+    )
+    if move.included:
+        return f"{opening} of {value}, {gap} {side} this patient's"
+    if distance:
+        return f"{opening} {side} {value}, more than {gap} from this patient's"
+    return f"{opening} {side} this patient's {value}"
+
+
+def _in_full(value: float, unit: str) -> str:
+    return quantity(value, unit, [value])
+
+
+def _article(label: str) -> str:
+    """An initial, as in "an S/D", is read by its name."""
+    initial = not label[1:2].islower()
+    return "an" if label[:1].lower() in ("aefhilmnorsx" if initial else "aeio") else "a"

@@ -1,0 +1,156 @@
+"""For each decided class, finds the nearest change to each given input that alters it, and confirms the change."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from epicrisis.decision import Decision, RefusalError, WhatIf
+from epicrisis.engine.memory import Memory
+from epicrisis.engine.plan import Plan
+from epicrisis.engine.what_if.changes import Move, moved, switched
+from epicrisis.engine.what_if.switches import Course, Switches
+from epicrisis.engine.what_if.walk import Stop, Walk, threshold
+from epicrisis.language.expressions import names_in
+from epicrisis.language.pack import Input, Pack
+from epicrisis.language.types import Scalar
+
+Chain = Callable[[Mapping[str, object]], Memory]
+Found = tuple[str, tuple[bool, float, bool], WhatIf]  # the class, the change's rank, and the change
+
+
+@dataclass(frozen=True)
+class _Route:
+    """Classes that follow a number alike, with the part of the pack that decides them."""
+
+    classes: list[str]
+    course: Course
+    switches: Switches
+    inputs: frozenset[str]
+    chain: Chain
+
+
+def _part(pack: Pack, names: Iterable[str]) -> Pack:
+    """These definitions, and all that they use."""
+    kept = set(names)
+    for name in reversed(pack.order):
+        kept.update(pack[name].uses if name in kept else ())
+    return replace(
+        pack,
+        inputs={name: each for name, each in pack.inputs.items() if name in kept},
+        findings={name: each for name, each in pack.findings.items() if name in kept},
+        order=tuple(name for name in pack.order if name in kept),
+        constraints=(),
+    )
+
+
+class Explorer:
+    """Prepares an input's routes when it is first changed. They depend on the pack alone."""
+
+    def __init__(self, plan: Plan, chain_of: Callable[[Pack], Chain]) -> None:
+        self._plan = plan
+        self._pack = pack = plan.pack
+        self._chain_of = cache(lambda order: chain_of(_part(pack, order)))
+        self._routes = cache(self._find_routes)
+        self._classes = [
+            name
+            for name, each in pack.findings.items()
+            if each.subject.type.kind in ("boolean", "choice") and not each.working and name not in plan.withheld
+        ]
+
+    def with_changes(self, decision: Decision, given: Mapping[str, Any], chain: Chain) -> Decision:
+        found: list[Found] = []
+        for name, changed in self._pack.inputs.items():
+            values = {each: decision.findings[each].value for each in self._classes_reading(name)}
+            decided = {each: value for each, value in values.items() if value is not None}
+            if name in given and decided and changed.accepts.kind != "series":
+                trial = _Trial(changed, given, decided, chain)
+                found += trial.moves(self._routes(name)) if changed.accepts.numeric else trial.alternatives()
+        changes = defaultdict(list)
+        for name, _, change in sorted(found, key=lambda each: each[1]):
+            changes[name].append(change)
+        findings = {name: each._replace(what_if=tuple(changes[name])) for name, each in decision.findings.items()}
+        return replace(decision, findings=findings)
+
+    def _classes_reading(self, name: str) -> list[str]:
+        return [each for each in self._classes if self._plan.reads[each] & self._plan.bits[name]]
+
+    def _find_routes(self, moving: str) -> list[_Route]:
+        classes, routes = self._classes_reading(moving), []
+        hardest = Switches(_part(self._pack, classes), moving).hardest
+        constraints = tuple(each for each in self._pack.constraints if moving in names_in(each.refuse))
+        for course in (Course.ONE_WAY, Course.CURVED, Course.MODELLED):
+            if alike := [name for name in classes if hardest[name] and max(hardest[name], Course.ONE_WAY) is course]:
+                part = _part(self._pack, [*alike, *names_in(*(each.refuse for each in constraints))])
+                switches = Switches(replace(part, constraints=constraints), moving)
+                routes.append(_Route(alike, course, switches, frozenset(part.inputs), self._chain_of(part.order)))
+        return routes
+
+
+class _Trial:
+    """One patient, with one input changed. Whatever it reports, the whole pack has decided."""
+
+    def __init__(self, changed: Input, given: Mapping[str, Any], decided: Mapping[str, object], chain: Chain) -> None:
+        self._changed = changed
+        self._name = changed.subject.name
+        self._given = given
+        self._decided = decided
+        self._confirmed = cache(partial(self._decide_again, chain))
+
+    def _decide_again(self, chain: Chain, value: Scalar) -> Mapping[str, Scalar]:
+        try:
+            return self._altered(chain({**self._given, self._name: value}))
+        except RefusalError:
+            return {}
+
+    def _altered(self, memory: Memory) -> dict[str, Scalar]:
+        values = {name: memory[name].value for name in self._decided if name in memory}
+        return {name: value for name, value in values.items() if value not in (None, self._decided[name])}
+
+    def alternatives(self) -> Iterator[Found]:
+        """Choices are often grades, so those listed next to the patient's are the nearest."""
+        values: tuple[Scalar, ...] = self._changed.accepts.choices or (False, True)
+        own, waiting = values.index(self._given[self._name]), set(self._decided)
+        for value in sorted(values, key=lambda each: abs(values.index(each) - own))[1:]:
+            for name, becomes in self._confirmed(value).items():
+                if name in waiting:
+                    waiting.remove(name)
+                    text = switched(becomes, self._changed.subject, value)
+                    yield name, (True, 0, False), WhatIf(self._name, value, becomes, text, exact=True)
+
+    def moves(self, routes: list[_Route]) -> Iterator[Found]:
+        for route in routes:
+            if waiting := [name for name in route.classes if name in self._decided]:
+                yield from self._along(route, waiting)
+
+    def _along(self, route: _Route, waiting: list[str]) -> Iterator[Found]:
+        given = {name: value for name, value in self._given.items() if name in route.inputs}
+        start, accepts = given[self._name], self._changed.accepts
+        walk = Walk(start, accepts, route.course, route.switches, lambda at: route.chain({**given, self._name: at}))
+        for near, far in walk.strides():
+            for name, becomes in self._altered(far.memory).items():
+                if name in waiting and (found := self._settled(name, becomes, near, far, walk.fine, route.course)):
+                    waiting.remove(name)
+                    yield found
+            if not waiting:
+                return
+
+    def _settled(self, name: str, becomes: Scalar, near: Stop, far: Stop, fine: bool, course: Course) -> Found | None:
+        """Pick the value to report for a class that is altered at `far`. There is none if a constraint forbids it."""
+
+        def alters(value: float) -> bool:
+            return self._confirmed(value).get(name) == becomes
+
+        accepts, edge = self._changed.accepts, threshold(near, far) if fine else far.value
+        move = Move(self._given[self._name], edge, alters(edge), rising=far.value > near.value)
+        if not move.included and not (fine and alters(far.value)):
+            return None
+        value = edge if move.included else next(filter(alters, move.roundings(accepts, past=True)), far.value)
+        printed = edge
+        if float(f"{edge:.8g}") != edge:  # it has no last digit
+            rounded = filter(alters, move.roundings(accepts, past=False))
+            printed = next(rounded, edge) if move.included else float(f"{edge:.5g}")
+        text = moved(becomes, self._changed, move, printed)
+        rank = (False, round(move.share_of(accepts), 9), not move.included)
+        return name, rank, WhatIf(self._name, value, becomes, text, exact=course is Course.ONE_WAY)
