@@ -56,6 +56,9 @@ class InputSpec(SubjectSpec):
     length: _Length | None = None
     max_length: _Length = MAX_SERIES_LENGTH
     ask: str = ""
+    unused: str = Field(
+        default="", description="Why it is accepted though no finding uses it; `check` then won't warn."
+    )
     assume: AssumptionSpec | None = None
 
     @model_validator(mode="after")

@@ -3,15 +3,15 @@
 import hashlib
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from epicrisis.language.findings import check_finding
-from epicrisis.language.folders import MODELS_FOLDER, pack_name, read_pack
+from epicrisis.language.folders import MODELS_FOLDER, NO_DRAFTS, Drafts, pack_name, read_pack
 from epicrisis.language.inputs import check_input
 from epicrisis.language.pack import Constraint, Finding, Input, Pack
-from epicrisis.language.problems import Code, PackError, Problem
+from epicrisis.language.problems import MAX_SHOWN, Code, PackError, Problem
 from epicrisis.language.schema import Spec, parse
 from epicrisis.language.scope import Definition, Scope
 from epicrisis.language.source import Node
@@ -41,11 +41,17 @@ class HeaderSpec(TopicSpec):
     do_not_use: str = ""
 
 
-def load_pack(folder: Path, model_folders: Iterable[Path] = ()) -> Pack:
-    """Models are looked for in the pack's own `models` folder, then in `model_folders`."""
+def load_pack(
+    folder: Path, model_folders: Iterable[Path] = (), despite: Collection[Code] = (), drafts: Drafts = NO_DRAFTS
+) -> Pack:
+    """Models are looked for in the pack's own `models` folder, then in `model_folders`.
+
+    Only proofs pass `despite`, to find a patient who shows such a fault.
+    """
     problems: list[Problem] = []
-    files = read_pack(folder, problems)
-    return check_pack(pack_name(folder), files, ModelStore([folder / MODELS_FOLDER, *model_folders]), problems)
+    files = read_pack(folder, problems, drafts)
+    models = ModelStore([folder / MODELS_FOLDER, *model_folders])
+    return _Checker(models, problems).check(pack_name(folder), files, despite)
 
 
 def check_pack(name: str, files: list[Node], models: ModelStore | None, problems: list[Problem]) -> Pack:
@@ -61,7 +67,7 @@ class _Checker:
         self._input_names: set[str] = set()
         self._checked: dict[str, Definition | None] = {}
 
-    def check(self, pack_name: str, files: list[Node]) -> Pack:
+    def check(self, pack_name: str, files: list[Node], despite: Collection[Code] = ()) -> Pack:
         header = parse(files[0], HeaderSpec, self._problems)
         for topic in files[1:]:
             parse(topic, TopicSpec, self._problems)
@@ -70,7 +76,7 @@ class _Checker:
         for name in self._nodes:
             self._check_with_dependencies(name)
         constraints = [self._constraint(node) for part in _sections("constraints", files) for node in part.items]
-        if self._problems or header is None:
+        if header is None or any(problem.code not in despite for problem in self._problems):
             raise PackError(self._problems)
         whole: dict[str, Definition] = {}
         for name, definition in self._checked.items():
@@ -133,7 +139,12 @@ class _Checker:
                 scope.report(Code.CYCLE, f"`{name}` depends on itself", scope.uses[used], note=note)
             del waiting[name]
             self._checked[name] = definition
-            self._problems += scope.problems
+            self._add(scope.problems)
+
+    def _add(self, problems: list[Problem]) -> None:
+        self._problems += problems
+        if len(self._problems) > MAX_SHOWN:  # each costs a search for the nearest name, and nobody reads so many
+            raise PackError(self._problems)
 
     def _constraint(self, node: Node) -> Constraint | None:
         scope = Scope("", self._nodes, self._checked, self._models)
@@ -143,7 +154,7 @@ class _Checker:
             scope.report(Code.UNKNOWN_NAME, f"a constraint uses only inputs, and `{name}` is not one", scope.uses[name])
         if refuse and not scope.uses:
             scope.report(Code.BAD_EXPRESSION, "a constraint must name an input", node["refuse"].span)
-        self._problems += scope.problems
+        self._add(scope.problems)
         return Constraint(refuse, spec.because) if spec and refuse else None
 
     def _contents(self, files: list[Node]) -> dict[str, bytes]:

@@ -1,13 +1,13 @@
 """`classify`: the band that a number falls in. Every value that can occur is in exactly one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from epicrisis.language.bands import Band, parse_band
+from epicrisis.language.bands import Band, bounds_on, parse_band
 from epicrisis.language.expressions import Expression
 from epicrisis.language.kinds.base import Checked, FindingSpec
 from epicrisis.language.problems import Code
@@ -39,7 +39,8 @@ class ClassifySpec(FindingSpec):
         if measure is None:
             return None
         if len(bands) == len(self.bands):
-            _check_coverage(bands, measure.type, node, scope)
+            applies_when = scope.expression(node["applies_when"], "true or false") if self.applies_when else None
+            _check_coverage(bands, measure.type, Band("", bounds_on(measure, applies_when)), node, scope)
         return Checked(Classify(measure, tuple(bands)), Type("choice", choices=tuple(self.bands)))
 
 
@@ -66,21 +67,24 @@ def _probes(bands: list[Band], domain: Type) -> list[float]:
     return sorted(value for value in values if compare(value, domain.low) >= 0 and compare(value, domain.high) <= 0)
 
 
-def _check_coverage(bands: list[Band], domain: Type, node: Node, scope: Scope) -> None:
+def _check_coverage(bands: list[Band], domain: Type, applying: Band, node: Node, scope: Scope) -> None:
     written = node["bands"]
-    probes = _probes(bands, domain)
+    probes = filter(applying.holds, _probes([*bands, applying], domain))
     stretches = [(next(values), covering) for covering, values in groupby(probes, lambda v: _covering(bands, v))]
     for index, (value, covering) in enumerate(stretches):
         example = f"{shortened(node['classify'].text)} = {_as_written(value, bands)}"
-        if len(covering) > 1:
+        if len(covering) == 1:
+            continue
+        if covering:
             first, second, *_ = covering
             message = f"the bands `{first.name}` and `{second.name}` of `{scope.owner}` both cover {example}"
             note = f"`{first.name}` is {written[first.name].text} (line {written[first.name].span.line})"
             scope.report(Code.BAND_OVERLAP, message, written[second.name].span, note=note)
-        elif not covering:
+        else:
             before = stretches[index - 1][1][0] if index else None
             after = stretches[index + 1][1][0] if index + 1 < len(stretches) else None
             _report_gap(example, before, after, written, scope)
+        scope.problems[-1] = replace(scope.problems[-1], example=(scope.owner, value))
 
 
 def _covering(bands: list[Band], value: float) -> list[Band]:
