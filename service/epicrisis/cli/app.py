@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from epicrisis.cli import check, decide, describe, serve, training
+from epicrisis.cli import audit, check, decide, describe, serve, training
 from epicrisis.errors import EpicrisisError
 from epicrisis.language.problems import PackError
 
@@ -28,6 +28,7 @@ for command in (
     training.download,
 ):
     app.command()(command)
+app.add_typer(audit.app, name="audit")
 
 
 def main() -> None:
