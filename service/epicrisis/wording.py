@@ -87,7 +87,7 @@ def capitalised(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?', '!')) else '.'}"
+    return f"{text[:1].upper()}{text[1:]}{'' if text[-1:] in '.?!' else '.'}"
 
 
 def shortened(text: str, length: int = _LONGEST_QUOTE) -> str:

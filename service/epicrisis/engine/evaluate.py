@@ -1,8 +1,8 @@
 """Compiles an expression to a function of the working memory, in three-valued logic."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
-from operator import itemgetter
+from operator import eq, itemgetter, ne
 
 from epicrisis.engine.arithmetic import STRICT, why_undefined
 from epicrisis.engine.memory import Memory
@@ -14,7 +14,7 @@ from epicrisis.engine.outcome import (
     UNKNOWN,
     Outcome,
     blocked_by,
-    firmest,
+    decided,
     missing_of,
 )
 from epicrisis.engine.series import SERIES_FUNCTIONS, elementwise
@@ -24,13 +24,14 @@ from epicrisis.language.expressions import Constant, Expression, Name, Operation
 Evaluator = Callable[[Memory], Outcome]
 
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_EXACT = {"==": eq, "!=": ne}
 
 
 def evaluator(expression: Expression) -> Evaluator:
     if isinstance(expression, Name):
         return itemgetter(expression.name)
     if isinstance(expression, Constant):
-        constant = Outcome(DECIDED, expression.value)
+        constant = decided(expression.value)
         return lambda _: constant
     if work_out := plain_sum(expression):
         return _sum(work_out, names_in(expression))
@@ -52,7 +53,7 @@ def evaluator(expression: Expression) -> Evaluator:
             sites = [operand.at if isinstance(operand, Name) else "" for operand in expression.operands]
             return _extreme_known(operands, sites, sign=1 if word == "lowest_known" else -1)
         case Operation(symbol, (_, Constant(limit))) if symbol in _COMPARISONS:
-            return _threshold(operands[0], STRICT[symbol], limit)
+            return _threshold(operands[0], (STRICT if isinstance(limit, float) else _EXACT)[symbol], limit)
     function = STRICT[expression.operator]
     if expression.type.kind == "series" and expression.operator not in SERIES_FUNCTIONS:
         function = elementwise(function)
@@ -90,7 +91,7 @@ def _threshold(operand: Evaluator, holds: Callable[..., bool], limit: object) ->
 def _negation(operand: Evaluator) -> Evaluator:
     def evaluate(memory: Memory) -> Outcome:
         outcome = operand(memory)
-        return outcome if outcome.value is None else Outcome(DECIDED, not outcome.value, outcome.missing)
+        return outcome if outcome.value is None else decided(not outcome.value, outcome.missing)
 
     return evaluate
 
@@ -116,29 +117,38 @@ def _strict(operator: str, function: Callable[..., object], operands: Sequence[E
     return evaluate
 
 
-def either(outcomes: Sequence[Outcome], decisive: bool, assumed: int) -> tuple[Outcome, int | None]:
-    """Kleene's `or` if true is the decisive value, and `and` if false is; and which outcome settled it alone."""
-    missing, open_, settled = 0, False, False
-    for outcome in outcomes:
+def either(outcomes: Mapping[int, Outcome], decisive: bool, assumed: int) -> tuple[Outcome, int | None]:
+    """Kleene's `or` if true is the decisive value, and `and` if false is; and the key of one that settled it alone."""
+    best, best_open, missing, undecided = None, 0, 0, False
+    for key, outcome in outcomes.items():
+        if outcome.value is decisive:
+            # The first that settles it, or a later one that rests on less that is missing.
+            still_open = outcome.missing & ~assumed
+            if best is None or (still_open != best_open and still_open | best_open == best_open):
+                best, best_open = key, still_open
+        elif outcome.value is None:
+            undecided = True
         missing |= outcome.missing
-        open_ |= outcome.value is None
-        settled |= outcome.value is decisive
-    if settled:
-        index = firmest(outcomes, decisive, assumed)
-        return outcomes[index], index
-    return blocked_by(outcomes) if open_ else Outcome(DECIDED, not decisive, missing), None
+    if best is not None:
+        return outcomes[best], best
+    return blocked_by(outcomes.values()) if undecided else decided(not decisive, missing), None
 
 
 def _connective(operands: Sequence[Evaluator], decisive: bool, turn: int) -> Evaluator:
+    numbered, neutral = list(enumerate(operands)), decided(not decisive)
+
     def evaluate(memory: Memory) -> Outcome:
-        outcomes: list[Outcome] = []
-        for operand in operands:
+        others = {}
+        for index, operand in numbered:
             outcome = operand(memory)
-            if outcome.value is decisive and not outcome.missing & ~memory.assumed:
-                memory.turns[turn] = len(outcomes)
-                return outcome
-            outcomes.append(outcome)
-        outcome, memory.turns[turn] = either(outcomes, decisive, memory.assumed)
+            if outcome is not neutral:
+                if outcome.value is decisive and not outcome.missing & ~memory.assumed:
+                    memory.turns[turn] = index
+                    return outcome
+                others[index] = outcome
+        if not others:
+            return neutral
+        outcome, memory.turns[turn] = either(others, decisive, memory.assumed)
         return outcome
 
     return evaluate
@@ -165,7 +175,7 @@ def _known(operand: Evaluator) -> Evaluator:
         outcome = operand(memory)
         if outcome.status is NOT_APPLICABLE:
             return outcome
-        return Outcome(DECIDED, outcome.status is DECIDED, outcome.missing)
+        return decided(outcome.status is DECIDED, outcome.missing)
 
     return evaluate
 
@@ -175,7 +185,7 @@ def _applies(operand: Evaluator) -> Evaluator:
         outcome = operand(memory)
         if outcome.may_not_apply:
             return Outcome(UNKNOWN, None, outcome.missing, blocking=outcome.blocking)
-        return Outcome(DECIDED, outcome.status is not NOT_APPLICABLE, outcome.missing)
+        return decided(outcome.status is not NOT_APPLICABLE, outcome.missing)
 
     return evaluate
 

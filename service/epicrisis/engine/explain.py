@@ -16,7 +16,7 @@ from epicrisis.language.expressions import Constant, Expression, Name, Operation
 from epicrisis.precision import compare
 from epicrisis.wording import PROBABILITY, listing, quantity, shown
 
-Grounds = Callable[[Memory], list[str]]
+Grounds = Callable[[Memory], list[str]]  # the list may be shared, so it is never changed
 
 _LONGEST_RETOLD = 4  # clauses of another finding; past that, its name stands for them
 _ROUNDING = 0.006  # a value that is further than this from a boundary keeps its side when it is printed short
@@ -55,10 +55,8 @@ _PHRASES = {
 
 
 def joined(clauses: Sequence[str]) -> str:
-    if len(clauses) == 1:
-        return clauses[0]
     distinct = dict.fromkeys(clauses)
-    return ", and ".join(distinct) if len(distinct) < 3 else "; ".join(distinct)
+    return (", and " if len(distinct) < 3 else "; ").join(distinct)
 
 
 def grounds(condition: Expression) -> Grounds:
@@ -82,22 +80,21 @@ def grounds(condition: Expression) -> Grounds:
 
 
 def together(parts: Sequence[Grounds]) -> Grounds:
-    def explain(memory: Memory) -> list[str]:
-        clauses = []
-        for part in parts:
-            clauses += part(memory)
-        return clauses
-
-    return parts[0] if len(parts) == 1 else explain
+    if len(parts) == 1:
+        return parts[0]
+    first, second = together(parts[: len(parts) // 2]), together(parts[len(parts) // 2 :])
+    return lambda memory: first(memory) + second(memory)
 
 
 def _stated(name: Name) -> Grounds:
+    key, worded = name.name, {True: name.if_true, False: name.if_false}
+    stated = {value: [phrase or f"{name.label} is {str(value).lower()}"] for value, phrase in worded.items()}
+
     def explain(memory: Memory) -> list[str]:
-        value = memory[name.name].value
-        if phrase := name.if_true if value else name.if_false:
-            return [phrase]
-        retold = memory.clauses.get(name.name, [])
-        return retold if 0 < len(retold) <= _LONGEST_RETOLD else [f"{name.label} is {'true' if value else 'false'}"]
+        value = memory[key].value
+        if key in memory.clauses and not worded[value] and len(memory.clauses[key]) <= _LONGEST_RETOLD:
+            return memory.clauses[key]
+        return stated[value]
 
     return explain
 
@@ -112,7 +109,7 @@ def _connective(condition: Operation) -> Grounds:
     telling = [condition.operator == "or" or not _is_guard(operand) for operand in condition.operands]
     by_turn: dict[int | None, Grounds] = {None: together(list(compress(parts, telling)) or parts)}
     by_turn.update(enumerate(parts))
-    return lambda memory: by_turn[memory.turns[turn]](memory)
+    return lambda memory: by_turn[memory.turns.get(turn)](memory)
 
 
 def _label(expression: Expression) -> str:
@@ -205,10 +202,14 @@ def _comparison(operator: str, left: Expression, right: Expression) -> Grounds:
         threshold = float(right.value)
         endings = [f", is {side} {limit(threshold, right.text, left.type.unit)}" for side in sides]
 
+        name, label = (left.name, left.label) if isinstance(left, Name) else ("", "")
+
         def against_a_threshold(memory: Memory) -> list[str]:
+            outcome = evaluate_left(memory)
+            if name and not outcome.detail and abs(difference := outcome.value - threshold) > _ROUNDING:
+                return [f"{label}, {memory.shown[name]}{endings[0 if difference < 0 else 2]}"]
             clauses = [""]
-            ending = endings[compare(evaluate_left(memory).value, threshold) + 1]
-            clauses[0] = subject(memory, (threshold,), clauses) + ending
+            clauses[0] = subject(memory, (threshold,), clauses) + endings[compare(outcome.value, threshold) + 1]
             return clauses
 
         return against_a_threshold

@@ -18,11 +18,11 @@ class Reason(NamedTuple):
     """What a firing has to say. Why a finding is unknown or does not apply is read from its outcome."""
 
     text: str = ""
+    answered_by: int | None = None  # the place of the rule or stage that answered, as written; None for `otherwise`
     possible: tuple[Scalar, ...] = ()
     degrees: Mapping[str, float] = NO_DEGREES
     drivers: Drivers | None = None
     caveats: tuple[str, ...] = ()  # sentences of `text` that an ensemble or a cascade must repeat
-    answered_by: int | None = None  # the place of the rule or stage that answered, as written; None for `otherwise`
 
 
 NO_REASON = Reason()

@@ -31,6 +31,13 @@ class Outcome:
 TRUE, FALSE = Outcome(DECIDED, True), Outcome(DECIDED, False)
 
 
+def decided(value: object, missing: int = 0) -> Outcome:
+    """Shares TRUE and FALSE, which `and` and `or` pass over at a glance."""
+    if missing or type(value) is not bool:
+        return Outcome(DECIDED, value, missing)
+    return TRUE if value else FALSE
+
+
 def missing_of(outcomes: Iterable[Outcome]) -> int:
     missing = 0
     for outcome in outcomes:
@@ -52,16 +59,3 @@ def blocked_by(outcomes: Iterable[Outcome], missing: int = 0) -> Outcome:
     if blocking:
         return Outcome(UNKNOWN, None, missing, "", blocking, may_not_apply)
     return Outcome(NOT_APPLICABLE, None, missing, detail)
-
-
-def firmest(outcomes: Iterable[Outcome], value: bool, assumed: int) -> int:
-    """The index of the first outcome with this value, or of a later one that rests on less that is missing."""
-    best, best_open = -1, 0
-    for index, outcome in enumerate(outcomes):
-        if outcome.value is value:
-            still_open = outcome.missing & ~assumed
-            if not still_open:
-                return index
-            if best < 0 or (still_open != best_open and still_open | best_open == best_open):
-                best, best_open = index, still_open
-    return best

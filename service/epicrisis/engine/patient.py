@@ -8,7 +8,7 @@ from numbers import Real
 from epicrisis.decision import RefusalError, Violation
 from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.memory import Memory
-from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome
+from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome, decided
 from epicrisis.engine.plan import Plan
 from epicrisis.engine.series import Series
 from epicrisis.language.expressions import names_in
@@ -48,7 +48,7 @@ class Admission:
                 violations.append(Violation(shortened(str(name)), _with("there is no such input", advice)))
             elif given is not None:
                 try:
-                    memory.hold(name, Outcome(DECIDED, _value(given, accepts)))
+                    memory.hold(name, decided(_value(given, accepts)))
                 except BadValueError as error:
                     violations.append(Violation(name, str(error)))
         for broken, names, because in self._constraints:
@@ -78,8 +78,8 @@ def _quoted(given: object) -> str:
 
 
 def _value(given: object, accepts: Type) -> Value:
-    if type(given) is float and accepts.kind == "number" and accepts.low < given < accepts.high:
-        return given  # most inputs
+    if isinstance(given, float) and accepts.kind == "number" and accepts.low < given < accepts.high:
+        return float(given)  # most inputs
     if accepts.kind == "boolean":
         if not isinstance(given, bool):
             raise BadValueError(f"{_quoted(given)} is not true or false")
@@ -94,6 +94,8 @@ def _value(given: object, accepts: Type) -> Value:
 
 
 def _series(given: object, accepts: Type) -> Series:
+    if isinstance(given, Series):  # admitted already, for the same pack, and it keeps its measured pulse
+        return given
     if not isinstance(given, list | tuple):
         raise BadValueError(f"{_quoted(given)} is not a list of numbers")
     if not accepts.min_length <= len(given) <= accepts.max_length:

@@ -14,6 +14,7 @@ from epicrisis.language.types import Scalar, Value
 from epicrisis.wording import listing, shown
 
 _REPORTED_DECIMALS = 12  # drops the noise of -2.4999999999999996, and nothing that a comparison could see
+_NUMBERS = (float, tuple)
 _MOST_NAMED = 4
 _REMEMBERED = 4096
 _WITHHELD = Outcome(Status.WITHHELD)
@@ -23,10 +24,10 @@ _NOT_RUN = {
 }
 
 
-def _reported(value: Value) -> Value:
+def _reported(value: float | tuple[float, ...]) -> Value:
     if isinstance(value, float):
         return (round(value, _REPORTED_DECIMALS) if value % 1 else value) + 0.0
-    return tuple(round(each, _REPORTED_DECIMALS) + 0.0 for each in value) if isinstance(value, tuple) else value
+    return tuple(round(each, _REPORTED_DECIMALS) + 0.0 for each in value)
 
 
 class Reporter:
@@ -57,9 +58,9 @@ class Reporter:
 
     def report(self, memory: Memory, reference: str) -> Decision:
         self._account_for_the_unfired(memory)
-        visible = [memory[name] for name in self._visible]
-        unknown = [outcome for outcome in visible if outcome.status is UNKNOWN]
-        missing = missing_of(visible)
+        unsettled = [outcome for outcome in map(memory.__getitem__, self._visible) if outcome.missing]
+        unknown = [outcome for outcome in unsettled if outcome.status is UNKNOWN]
+        missing = missing_of(unsettled)
         return Decision(
             id=str(uuid.uuid4()),
             pack=self._pack.name,
@@ -83,22 +84,25 @@ class Reporter:
         findings, asked, reasons = {}, ~memory.assumed, memory.reasons
         for name, note, uses, evidence, title, unit, source, working in self._fixed:
             outcome = memory[name]
-            status, value, missing = outcome.status, outcome.value, outcome.missing
-            because, possible, degrees, drivers, _, _ = reasons.get(name, NO_REASON)
-            if status is DECIDED:
-                value, closing = _reported(value), note and self._filled(note, memory)
-            else:
-                closing = self._why_undecided(name, outcome, possible)
+            because, _, possible, degrees, drivers, _ = reasons.get(name, NO_REASON)
+            status, value = outcome.status, outcome.value
+            if status is not DECIDED:
+                why = self._why_undecided(name, outcome, possible)
+                because = f"{because} {why}" if because else why
+            elif note:
+                because = f"{because} {self._filled(note, memory)}"
+            if isinstance(value, _NUMBERS):
+                value = _reported(value)
             fields = (
                 name,
                 status,
                 value,
-                f"{because} {closing}" if because and closing else because or closing,
+                because,
                 uses,
-                self._inputs_in(missing) if missing else (),
+                self._inputs_in(outcome.missing),
                 evidence,
                 degrees,
-                status is DECIDED and missing & asked != 0,
+                status is DECIDED and outcome.missing & asked != 0,
                 possible if status is UNKNOWN else (),
                 title,
                 unit,

@@ -24,8 +24,7 @@ def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
         why = grounds(expression)
 
         def explain(memory: Memory) -> str:
-            clauses = why(memory)
-            memory.clauses[name] = list(dict.fromkeys(clauses)) if len(clauses) > 1 else clauses
+            memory.clauses[name] = clauses = [*dict.fromkeys(why(memory))]
             return sentence(joined(clauses))
 
     else:

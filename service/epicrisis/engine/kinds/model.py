@@ -64,7 +64,7 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
         if memory.wants_drivers and has_drivers:
             drivers = drivers_of(model, row, best, {each: phrase % memory.shown for each, phrase in phrases.items()})
             parts.append(in_words(drivers, PROBABILITY if degrees else unit))
-        memory.reasons[name] = Reason(" ".join(parts) + closing, (), degrees, drivers, tuple(notes))
+        memory.reasons[name] = Reason(" ".join(parts) + closing, None, (), degrees, drivers, tuple(notes))
         return settled
 
     def fire(memory: Memory) -> Facts:

@@ -6,7 +6,7 @@ from itertools import groupby
 from epicrisis.engine.evaluate import either, evaluator
 from epicrisis.engine.explain import grounds, joined, together
 from epicrisis.engine.memory import Facts, Memory, Reason, Step
-from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome, blocked_by
+from epicrisis.engine.outcome import DECIDED, FALSE, TRUE, UNKNOWN, Outcome, blocked_by, decided, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.kinds.rules import Rule, Rules
 from epicrisis.language.pack import Finding
@@ -44,28 +44,28 @@ class _Choice:
         self._last_holds = evaluator(body.rules[-1].when)
         self._grounds = [grounds(rule.when) for rule in body.rules]
         self._all_grounds = together(self._grounds)
+        self._certain = [decided(rule.then) for rule in body.rules]
         runs = groupby(range(len(body.rules)), key=lambda index: body.rules[index].then)
-        self._tiers = [(value, (indices := list(run))[0], indices[-1] + 1) for value, run in runs]
+        self._tiers = [(value, first, others) for value, (first, *others) in runs]
 
     def fire(self, memory: Memory) -> Facts:
         conditions = [*map(memory.tested.__getitem__, self._tested), self._last_holds(memory)]
         above: list[tuple[Scalar, Outcome]] = []
-        undecided, missing = False, 0
-        for value, start, end in self._tiers:
-            tier, holding = (
-                either(conditions[start:end], True, memory.assumed) if end - start > 1 else (conditions[start], 0)
-            )
+        for value, index, others in self._tiers:
+            tier = conditions[index]
+            if others and tier is not TRUE:
+                tier, holding = either({each: conditions[each] for each in (index, *others)}, True, memory.assumed)
+                index = holding or index
             if tier.value:
-                return self._answer(memory, start + (holding or 0), conditions, above)
-            above.append((value, tier))
-            undecided |= tier.value is None
-            missing |= tier.missing
-        if undecided:
+                return self._answer(memory, index, conditions, above)
+            if tier is not FALSE:
+                above.append((value, tier))
+        if any(outcome.status is not DECIDED for _, outcome in above):
             return self._blocked(memory, above, self._body.otherwise, missing=0)
-        why = f"no rule holds: {joined(self._all_grounds(memory))}"
+        missing, why = missing_of(conditions), f"no rule holds: {joined(self._all_grounds(memory))}"
         if self._body.otherwise is None:
             return memory.rule_out(self._name, why, missing)
-        return memory.settle(self._name, Outcome(DECIDED, self._body.otherwise, missing), Reason(sentence(why)))
+        return memory.settle(self._name, decided(self._body.otherwise, missing), Reason(sentence(why)))
 
     def _answer(
         self, memory: Memory, winner: int, conditions: list[Outcome], above: list[tuple[Scalar, Outcome]]
@@ -80,10 +80,14 @@ class _Choice:
         if rule.because:
             text += f" {rule.because}"
         if self._body.by_priority:
-            holding = [each.then for each, outcome in zip(self._body.rules, conditions, strict=True) if outcome.value]
-            if losers := [shown(value, self._unit) for value in dict.fromkeys(holding) if value != rule.then]:
-                text += f" A rule for {listing(losers)} holds too; the tie was broken by priority."
-        return memory.settle(self._name, Outcome(DECIDED, rule.then, missing), Reason(text, answered_by=rule.place))
+            text += self._tie(rule, conditions)
+        outcome = Outcome(DECIDED, rule.then, missing) if missing else self._certain[winner]
+        return memory.settle(self._name, outcome, Reason(text, rule.place))
+
+    def _tie(self, winner: Rule, conditions: list[Outcome]) -> str:
+        holding = [each.then for each, outcome in zip(self._body.rules, conditions, strict=True) if outcome.value]
+        losers = [shown(value, self._unit) for value in dict.fromkeys(holding) if value != winner.then]
+        return f" A rule for {listing(losers)} holds too; the tie was broken by priority." if losers else ""
 
     def _blocked(
         self, memory: Memory, above: list[tuple[Scalar, Outcome]], fallback: Scalar | None, missing: int
