@@ -14,6 +14,7 @@ from epicrisis_training.recipe import load_recipe
 from epicrisis_training.splits import held_out_parts
 from tests.support import answer, finding, run
 from tests.training.clinic import recipe, visits
+from tests.workbooks import workbook
 
 FRAIL = {"age": 85, "sex": "female", "ward": "north", "weight": "120 lb"}
 ROBUST = {"age": 45, "sex": "male", "ward": "east", "weight": 95}
@@ -165,7 +166,7 @@ def test_a_refused_run_names_the_cause_and_writes_nothing(train, table, changes,
     assert not train.out.exists()
 
 
-def test_a_workbook_trains_a_packs_own_model_unless_its_percentages_are_fractions(tmp_path, pack):
+def test_a_workbook_trains_a_packs_own_model_with_percentages_as_they_are_shown(tmp_path, pack):
     pack.with_findings("risk: {model: risk_fit}", "share: {type: number, unit: '%'}")
     (tmp_path / "recipe.yaml").write_text(
         "{format: 1, title: Ours, pack: trial, seed: 1, data: {description: Ours}, inputs: {ill: {type: boolean}},"
@@ -173,13 +174,13 @@ def test_a_workbook_trains_a_packs_own_model_unless_its_percentages_are_fraction
         " models: {fit: {estimator: logit}}}}}"
     )
 
-    def train(table):
-        table.to_excel(tmp_path / "visits.xlsx", index=False)
-        return run("train", tmp_path / "recipe.yaml", "--data", tmp_path / "visits.xlsx", "--out", pack.path / "models")
-
-    table = visits().assign(share=lambda table: table.kg / 2)
-    assert "formatted as percentages" in train(table.assign(share=table.share / 100)).err
-    assert train(table).status == 0
+    table = visits()
+    rows = [[*row, (row.kg / 200, "0%")] for row in table.itertuples(index=False)]
+    (tmp_path / "visits.xlsx").write_bytes(workbook(Visits=[["Our visits"], [*table.columns, "Share (%)"], *rows]))
+    result = run("train", tmp_path / "recipe.yaml", "--data", tmp_path / "visits.xlsx", "--out", pack.path / "models")
+    assert result.status == 0
+    _, share = card(pack.path, "risk_fit")["inputs"]
+    assert share["typical"] == pytest.approx(table.kg.median() / 2, rel=0.1)
     assert answer(pack.load(), "risk", age=85, share=30) > 0.8
 
 

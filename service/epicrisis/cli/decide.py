@@ -2,94 +2,76 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
-from itertools import chain, tee
+from collections.abc import Iterable
+from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
+from epicrisis.cli.deciders import local, remote
 from epicrisis.cli.options import PACK_HELP, Research
 from epicrisis.cli.screen import print_decision, print_row
-from epicrisis.decision import Decision, Patient, RefusalError
+from epicrisis.cli.tally import Tally, progress_bar
+from epicrisis.decision import Decision, RefusalError
 from epicrisis.errors import EpicrisisError
-from epicrisis.language.folders import pack_name
-from epicrisis.language.types import Kind, Type
 from epicrisis.messages import as_json
 from epicrisis.records.patients import Record, read_patients
-from epicrisis.wording import counted
-
-Answer = Decision | RefusalError
-DecideMany = Callable[..., Iterator[Answer]]
-Source = tuple[Mapping[str, Type], DecideMany]
+from epicrisis.records.results import Answer, Results, check_destination
 
 
 def decide(
     pack: Annotated[str, typer.Argument(help=PACK_HELP)],
-    file: Annotated[Path, typer.Argument(help="One patient (JSON, YAML) or a table (CSV, TSV, JSON Lines).")],
+    file: Annotated[Path, typer.Argument(help="One patient (JSON, YAML) or a table (CSV, TSV, XLSX, JSON Lines).")],
     json_lines: Annotated[bool, typer.Option("--json", help="Print one Decision a line, as JSON.")] = False,
-    server: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Ask a running service.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table: .csv, .tsv or .xlsx.")] = None,
     research: Research = False,
     everything: Annotated[bool, typer.Option("--all", help="Show working values and every question too.")] = False,
+    what_if: Annotated[bool, typer.Option("--what-if", help="Give the nearest change that alters each class.")] = False,
     drivers: Annotated[
         bool | None, typer.Option(help="Say what drove each model. By default, only when showing one patient.")
     ] = None,
+    sheet: Annotated[str, typer.Option(metavar="NAME", help="The sheet to read, if several hold patients.")] = "",
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="A text table's code page, such as cp1251.")] = "",
+    server: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Ask a running service, with any token in EPICRISIS_TOKEN.")
+    ] = None,
+    tls: Annotated[bool, typer.Option("--tls", help="Call it over TLS, trusting the public authorities.")] = False,
+    ca: Annotated[Path | None, typer.Option(envvar="EPICRISIS_CA", help="Trust this authority instead.")] = None,
+    cert: Annotated[Path | None, typer.Option(envvar="EPICRISIS_CERT", help="The certificate to call it with.")] = None,
+    key: Annotated[Path | None, typer.Option(envvar="EPICRISIS_KEY", help="That certificate's key.")] = None,
 ) -> None:
     """Decide one patient, or every row of a table."""
     if server and research:
         _note("the service's own --research settles what it withholds")
-    with _remote(server, pack) if server else _local(pack, research) as (inputs, decide_many):
-        records = read_patients(file, inputs, _note)
+    if out:
+        check_destination(out, file)
+    deciding = remote(pack, everything, server, tls, ca, cert, key) if server else local(pack, everything, research)
+    with deciding as source:
+        records = read_patients(file, source.inputs, _note, labels=source.labels, sheet=sheet, encoding=encoding)
         first = next(records, None)
         if first is None:
             raise EpicrisisError(f"{file} holds no patients")
-        alone = not first.place
+        alone = not first.place and not out
         drivers = alone and not json_lines if drivers is None else drivers
-        answers = _answers(chain([first], records), partial(decide_many, drivers=drivers))
+        answers = source.answers(chain([first], records), drivers=drivers, what_if=what_if)
         if alone:
             _print_only_patient(next(answers)[1], file, json_lines, everything)
         else:
-            _print_table(answers, json_lines)
+            results = Results(out, first.columns, list(source.inputs), source.units, what_if) if out else None
+            _report_table(answers, results, json_lines)
 
 
 def _note(text: str) -> None:
     print(f"note: {text}", file=sys.stderr)
 
 
-@contextmanager
-def _local(pack: str, research: bool) -> Iterator[Source]:
-    from epicrisis.catalog import load
-
-    decider = load(pack, research=research)
-    yield decider.pack.input_types, decider.decide_many
-
-
-@contextmanager
-def _remote(address: str, pack: str) -> Iterator[Source]:
-    from epicrisis.client import Client
-
-    name = pack_name(Path(pack)) if Path(pack).is_dir() else pack
-    with Client(address) as client:
-        described = client.describe_pack(name).inputs
-        inputs = {each.name: Type(cast(Kind, each.type.kind), choices=tuple(each.type.choices)) for each in described}
-        yield inputs, partial(client.decide_many, name)
-
-
-def _answers(records: Iterator[Record], decide_many: DecideMany) -> Iterator[tuple[str, Answer]]:
-    """Each record's answer, in the file's order. A record that could not be read keeps its place."""
-    records, ahead = tee(records)
-    answers = decide_many(record.patient for record in ahead if isinstance(record.patient, Patient))
-    for place, patient in records:
-        yield place, next(answers) if isinstance(patient, Patient) else patient
-
-
 def _json_line(place: str, answer: Answer) -> dict[str, object]:
     if isinstance(answer, Decision):
         return as_json(answer)
     violations = [violation._asdict() for violation in answer.violations]
-    return {"reference": answer.reference, "error": f"{place}: {answer}", "violations": violations}
+    return {"reference": answer.reference, "error": f"{place}: {answer}".removeprefix(": "), "violations": violations}
 
 
 def _print_only_patient(answer: Answer, file: Path, json_lines: bool, everything: bool) -> None:
@@ -102,16 +84,21 @@ def _print_only_patient(answer: Answer, file: Path, json_lines: bool, everything
         print_decision(answer, everything)
 
 
-def _print_table(answers: Iterable[tuple[str, Answer]], json_lines: bool) -> None:
-    decided = refused = 0
-    for place, answer in answers:
-        decided += isinstance(answer, Decision)
-        refused += isinstance(answer, RefusalError)
-        if json_lines:
-            print(json.dumps(_json_line(place, answer)))
-        else:
-            print_row(place, answer)
-    if refused or not json_lines:
-        print(f"{counted(decided, 'patient')} decided, {refused:,} refused", file=sys.stderr)
-    if refused:
+def _report_table(answers: Iterable[tuple[Record, Answer]], results: Results | None, json_lines: bool) -> None:
+    tally = Tally()
+    # Rows that scroll by on the terminal are progress enough.
+    wants_bar = sys.stderr.isatty() and not (sys.stdout.isatty() and (json_lines or not results))
+    with progress_bar(wants_bar) as advance, results.writing() if results else nullcontext() as write:
+        for record, answer in answers:
+            if write:
+                write(record, answer)
+            if json_lines:
+                print(json.dumps(_json_line(record.place, answer)))
+            elif not write:
+                print_row(record.place, answer)
+            tally.add(record.place, answer)
+            advance(record)
+    sys.stdout.flush()
+    print(tally.summary(with_refusals=bool(results)), file=sys.stderr)
+    if tally.refused:
         raise typer.Exit(1)

@@ -30,13 +30,19 @@ def print_decision(decision: Decision, everything: bool = False) -> None:
     for group in groups:
         for finding in group:
             out.print(_headline(finding, title_width, out.width))
-        out.print(textwrap.fill(group[0].because, out.width, initial_indent="  ", subsequent_indent="  "))
+        out.print(_indented(group[0].because, out.width))
+        for change in group[0].what_if[: None if everything else 1]:
+            out.print(_indented(f"What if: {change.text}", out.width), style="cyan")
     footer = [*_untold([finding for finding in findings if finding not in told]), *_assumed(decision)]
     if footer or decision.questions:
         out.print()
     for line in footer:
         out.print(textwrap.fill(line, out.width, subsequent_indent="  "), style="dim")
     _print_questions(decision, everything, out)
+
+
+def _indented(text: str, width: int) -> str:
+    return textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ")
 
 
 def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
@@ -100,6 +106,12 @@ def print_row(place: str, answer: Decision | RefusalError) -> None:
         summary = f"refused ({place}): {answer}"
     else:
         decided = [each for each in answer.findings.values() if each.status is Status.DECIDED and not each.working]
-        parts = [f"{each.name}={_answer(each)}{' (provisional)' * each.provisional}" for each in decided]
-        summary = "; ".join([*parts, *(f"ask: {question.input}" for question in answer.questions[:1])])
+        summary = "; ".join(
+            [*map(_in_brief, decided), *(f"ask: {question.input}" for question in answer.questions[:1])]
+        )
     print("".join(filter(str.isprintable, f"{answer.reference or place}  {summary}")))
+
+
+def _in_brief(finding: Finding) -> str:
+    what_if = f" (what if: {finding.what_if[0].text})" if finding.what_if else ""
+    return f"{finding.name}={_answer(finding)}{' (provisional)' * finding.provisional}{what_if}"

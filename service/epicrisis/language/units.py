@@ -14,6 +14,7 @@ _SPELLINGS = {
     "wks": "week",
     "Cel": "degC",
     "C": "degC",
+    "bpm": "/min",
     "F": "degF",
     "[degF]": "degF",
     "[lb_av]": "lb",
@@ -41,7 +42,7 @@ def _for_pint(unit: str) -> str | None:
 @lru_cache(maxsize=256)
 def conversion(source: str, target: str) -> tuple[float, float] | None:
     """Return the scale and offset that take `source` to `target`, or None if they measure different things."""
-    if source == target:
+    if _SPELLINGS.get(source, source) == _SPELLINGS.get(target, target):
         return 1.0, 0.0
     spelt_source, spelt_target = _for_pint(source), _for_pint(target)
     if not spelt_source or not spelt_target:

@@ -1,12 +1,29 @@
 """Types a value that a person wrote as text, by what its input takes. Anything doubtful is left to be refused."""
 
+import datetime
 import re
 
 from epicrisis.language.types import Type
 
+Cell = str | float | bool | datetime.date | datetime.time | datetime.timedelta  # only a workbook has more than text
+Line = tuple[int, list[Cell]]
+
 _BLANKS = {"", "na", "n/a", "null"}
-_BOOLEANS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
+_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0"), False),
+}
 _DECIMAL_COMMA = re.compile(r"^([-+−]?\d+),(?=\d+(?![\d.,]))")
+
+
+class Uncalculated(str):
+    """A formula that was saved without its result."""
+
+
+def text_of(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # a spreadsheet shows no more digits
+    return str(cell).upper() if isinstance(cell, bool) else str(cell)
 
 
 def key_of(text: str) -> str:
@@ -16,26 +33,29 @@ def key_of(text: str) -> str:
 
 def from_text(text: str, accepts: Type, decimal_comma: bool = False) -> object:
     text = text.strip()
-    if text in accepts.choices:
-        return text
-    if (
-        accepts.kind == "choice"
-        and len(same := [each for each in accepts.choices if key_of(each) == key_of(text)]) == 1
-    ):
-        return same[0]
+    if accepts.kind == "choice" and (choice := _choice(text, accepts.choices)):
+        return choice
     if text.lower() in _BLANKS:
         return None
     if accepts.kind == "boolean":
         return _BOOLEANS.get(text.lower(), text)
     if accepts.kind == "series":
-        return [_with_point(each, decimal_comma) for each in _items(text.removeprefix("[").removesuffix("]").strip())]
-    return _with_point(text, decimal_comma)
+        items = _items(text.removeprefix("[").removesuffix("]").strip())
+        return [_DECIMAL_COMMA.sub(r"\1.", each) for each in items] if decimal_comma else items
+    return text
+
+
+def _choice(text: str, choices: tuple[str, ...]) -> str | None:
+    """The one choice that the text spells, or whose initial it is."""
+    if text in choices:
+        return text
+    key = key_of(text)
+    meant = [each for each in choices if key_of(each) == key]
+    if not meant and key.isalpha():
+        meant = [each for each in choices if each[:1].lower() == key]
+    return meant[0] if len(meant) == 1 else None
 
 
 def _items(text: str) -> list[str]:
     """Where spaces or semicolons part the numbers, a comma is a decimal mark and parts nothing."""
     return re.split(r"\s*;\s*|\s+" if re.search(r";|\d\s+[^\s,]", text) else r"\s*,\s*", text)
-
-
-def _with_point(text: str, decimal_comma: bool) -> str:
-    return _DECIMAL_COMMA.sub(r"\1.", text) if decimal_comma else text

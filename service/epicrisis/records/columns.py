@@ -1,15 +1,28 @@
-"""Matches a table's headings to a pack's inputs."""
+"""Matches a table's columns to a pack's inputs, and reads a row's inputs from them."""
 
+import datetime
+import re
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
+from epicrisis.decision import RefusalError, Violation
 from epicrisis.language.types import Type
-from epicrisis.records.cells import from_text, key_of
+from epicrisis.language.units import same_unit
+from epicrisis.records.added import REFUSAL, added_columns
+from epicrisis.records.cells import Cell, Uncalculated, from_text, key_of, text_of
 from epicrisis.records.files import FileError
-from epicrisis.records.tables import Row, Table
-from epicrisis.wording import listing, nearest, shortened
+from epicrisis.records.headings import Names, restates, unit_in
+from epicrisis.records.numerals import DoubtfulError, decimal_mark, read_numeral
+from epicrisis.records.tables import Row, Table, quoted
+from epicrisis.wording import shortened
 
-_NEAR = 0.8  # how like an input's name a heading must be to count as a slip of the pen
-_NEAR_IF_SHORT = 0.66
+_TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average|median)\W*", re.IGNORECASE)
+
+
+class Column(NamedTuple):
+    place: int
+    accepts: Type
+    unit: str  # as its heading gives it, if it does
 
 
 class Columns:
@@ -24,31 +37,108 @@ class Columns:
         inputs: Mapping[str, Type],
         others: Collection[str] = (),
         renamed: Mapping[str, str] | None = None,
+        labels: Mapping[str, str] | None = None,
     ) -> None:
-        self._types = inputs
-        self._decimal_comma = table.decimal_comma
-        keys = {name: key_of((renamed or {}).get(name, name)) for name in inputs}
-        self._keys = {name: key for name, key in keys.items() if key in table.headings}
-        taken = {*self._keys.values(), *map(key_of, others)}
-        table.require_distinct(sorted(taken))
-        self.unused = [heading for key, heading in table.headings.items() if key not in taken]
-        unmatched = {key: name for name, key in keys.items() if name not in self._keys}
-        slips = [
-            f"the column `{shortened(heading)}` is not an input; did you mean `{unmatched[near]}`?"
-            for heading in self.unused
-            if (near := _meant(key_of(heading), unmatched))
-        ]
-        if slips:
+        self.table = table
+        self.added = added_columns(table.header)
+        self.matched: dict[str, Column] = {}
+        table.require_distinct(map(key_of, others))
+        free = {place: heading for place, heading in enumerate(table.header) if heading and place not in self.added}
+        names = Names({name: (renamed or {}).get(name, name) for name in inputs}, labels or {})
+        for by_label in (False, True):
+            self._match(free, names, inputs, by_label)
+        self.unused = [heading for heading in free.values() if key_of(heading) not in map(key_of, others)]
+        unmatched = {name: accepts for name, accepts in inputs.items() if name not in self.matched}
+        if slips := [slip for heading in self.unused if (slip := _slip(heading, names, unmatched))]:
             raise FileError("\n".join(f"{table.path}: {slip}" for slip in slips))
-        if not self._keys:
-            found = listing([f"`{shortened(heading)}`" for heading in table.headings.values()][:3])
-            raise FileError(f"{table.path}: the first row must name the pack's inputs, but it starts with {found}")
+        if not self.matched:
+            raise FileError(
+                f"{table.path} has no header that names the pack's inputs, such as {quoted(list(inputs)[:3])};"
+                f" line {table.header_line} starts with {quoted(list(table.headings.values())[:3])}"
+            )
+        self._places = {column.place for column in self.matched.values()}
+        numeric = [column for column in self.matched.values() if column.accepts.numeric]
+        for column in numeric:
+            self._refuse_hidden_unit(column)
+        # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
+        texts = (text_of(row.written[column.place]) for row in table.sample if not row.fault for column in numeric)
+        self.mark = decimal_mark(texts, "," if table.delimiter == ";" else ".") if table.delimiter else "."
+
+    def _match(self, free: dict[int, str], names: Names, inputs: Mapping[str, Type], by_label: bool) -> None:
+        settled = set(self.matched)
+        for place, heading in list(free.items()):
+            name, remark = names.split(heading, by_label) or ("", "")
+            # A condition's label need not say which way yes points: "other causes" may label `other_causes_excluded`.
+            if not name or name in settled or (by_label and inputs[name].kind == "boolean"):
+                continue
+            accepts = inputs[name]
+            unit = unit_in(remark, accepts) if remark and accepts.unit else None
+            if unit or not remark or restates(remark, accepts):
+                if name in self.matched:
+                    both = quoted([self.table.header[self.matched[name].place], heading])
+                    raise FileError(f"{self.table.path} has 2 columns named for `{name}`: {both}")
+                self.matched[name] = Column(place, accepts, unit or "")
+                del free[place]
+
+    def _refuse_hidden_unit(self, column: Column) -> None:
+        """Either of these would put every number of the column in the wrong unit."""
+        path, heading = self.table.path, self.table.header[column.place]
+        cells = [row.written[column.place] for row in self.table.sample]
+        first = from_text(text_of(cells[0]), column.accepts) if cells else None
+        unit = first.strip("()[]") if isinstance(first, str) else ""
+        if re.match(r"[^\W\d]|[%°]", unit) and column.accepts.unit and unit_in(unit, column.accepts):
+            raise FileError(f"{path} has a row of units; put each in its heading, as in `{heading} ({unit})`")
+        if path.suffix.lower() == ".xls" and column.accepts.unit == "%":  # its formats cannot be read
+            numbers = [cell for cell in cells if isinstance(cell, float)]
+            if any(number % 1 for number in numbers) and max(numbers) <= 1:
+                raise FileError(f"{path}: `{heading}` may be formatted as percentages; save the file as .xlsx")
 
     def inputs(self, row: Row) -> dict[str, object]:
-        cells = row.cells
-        return {name: from_text(cells[key], self._types[name], self._decimal_comma) for name, key in self._keys.items()}
+        """Raises RefusalError if the row, or any cell of it, has no one sure meaning."""
+        if fault := row.fault or self._fault(row):
+            raise RefusalError([Violation("row", fault)])
+        inputs, violations = {}, []
+        for name, column in self.matched.items():
+            try:
+                inputs[name] = self._value(row.written[column.place], column)
+            except DoubtfulError as error:
+                violations.append(Violation(name, str(error)))
+        if violations:
+            raise RefusalError(violations)
+        return inputs
+
+    def _fault(self, row: Row) -> str:
+        # `--out` gives a ragged row the right number of cells, but cannot put them in the right columns.
+        if self.added and row.cells.get(key_of(REFUSAL), "").startswith("row: "):
+            return f"it was refused before; put its cells right, then empty `{REFUSAL}`"
+        place, first = next((place, text) for place, cell in enumerate(row.written) if (text := str(cell).strip()))
+        if place not in self._places and _TOTALS.fullmatch(first) and row.cells.get("id", "").strip() in ("", first):
+            return f'it starts with "{first}", so it sums up other rows and is not a patient'
+        return ""
+
+    def _value(self, cell: Cell, column: Column) -> object:
+        if isinstance(cell, Uncalculated):
+            raise DoubtfulError("its formula has no saved result; open the workbook in a spreadsheet and save it")
+        if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
+            raise DoubtfulError(f"the cell is formatted as a date or time, {cell}, but must be {column.accepts}")
+        value = from_text(text_of(cell), column.accepts, self.mark == ",")
+        if isinstance(value, list):
+            return [f"{each} {column.unit}" for each in value] if column.unit else value
+        numeral = read_numeral(value, self.mark) if column.accepts.numeric and isinstance(value, str) else None
+        if numeral is None:
+            return value
+        number, unit = numeral
+        if unit and column.unit and not same_unit(unit_in(unit, column.accepts) or unit, column.unit):
+            raise DoubtfulError(f'the cell says "{shortened(str(value))}", but its heading says {column.unit}')
+        return f"{number} {column.unit or unit}".rstrip()
 
 
-def _meant(key: str, names: Collection[str]) -> str | None:
-    extended = (name for name in names if key.startswith((f"{name}_", f"{name}(", f"{name}[")))
-    return nearest(key, names, _NEAR if len(key) > 4 else _NEAR_IF_SHORT) or next(extended, None)
+def _slip(heading: str, names: Names, unmatched: Mapping[str, Type]) -> str:
+    name, remark = names.split(heading, by_label=True) or ("", "")
+    start = f"the column `{shortened(heading)}` is not an input"
+    if name in unmatched and remark and heading.endswith((")", "]")):
+        accepts = unmatched[name]
+        cause = f"a unit that converts to {accepts.unit}" if accepts.unit else f"understood, as `{name}` has no unit"
+        return f"{start}: `{shortened(remark)}` is not {cause}; did you mean `{name}`?"
+    meant = names.meant(heading, unmatched)
+    return f"{start}; did you mean `{meant}`? If not, give it a name less like that" if meant else ""

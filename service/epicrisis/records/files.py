@@ -1,25 +1,75 @@
-"""Opens a user's text file, and turns each way that it can fail into a plain message."""
+"""Opens and replaces a user's files, and turns each way that it can fail into a plain message."""
 
-from collections.abc import Iterator
+import codecs
+import io
+import shutil
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TextIO
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, TextIO
 
 from epicrisis.errors import EpicrisisError
 
+Notify = Callable[[str], None]
+
+UTF_8 = "utf-8-sig"
+WINDOWS = "windows-1252"
+
 
 class FileError(EpicrisisError):
-    """A file as a whole cannot be read."""
+    """A file as a whole cannot be read or written."""
+
+
+def binary(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror}") from None
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[TextIO]:
-    try:
-        file = path.open(encoding="utf-8-sig", newline="")
-    except OSError as error:
-        raise FileError(f"cannot read {path}: {error.strerror}") from None
-    with file:
+def opened(path: Path, encoding: str = UTF_8, file: BinaryIO | None = None) -> Iterator[TextIO]:
+    """The text at `path`, or in its `file` if that is open already."""
+    with file or binary(path) as stream:
         try:
-            yield file
-        except UnicodeDecodeError:
-            raise FileError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+            text = io.TextIOWrapper(stream, encoding, newline="")
+        except LookupError:
+            raise FileError(f"there is no encoding `{encoding}`; Windows code pages are named like cp1251") from None
+        try:
+            yield text
+        except UnicodeError:
+            raise FileError(f"{path} is not {encoding.removesuffix('-sig').upper()} text; save it as UTF-8") from None
+
+
+def encoding_of(file: BinaryIO) -> str:
+    """Which of the three in which Excel saves text. Windows-1252 cannot be told from other code pages."""
+    start = file.read(3)
+    file.seek(0)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        deque(codecs.iterdecode(iter(partial(file.read, 2**16), b""), "utf-8"), maxlen=0)
+    except UnicodeError:
+        return UTF_8 if start == codecs.BOM_UTF8 else WINDOWS
+    finally:
+        file.seek(0)
+    return UTF_8
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write, which takes the file's place only once it is whole."""
+    try:
+        with TemporaryDirectory(prefix=".epicrisis-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except BrokenPipeError:
+        raise  # that is standard output, not this file
+    except OSError as error:
+        raise FileError(f"cannot write {path}: {error.strerror}") from None

@@ -1,8 +1,8 @@
-"""Reads one patient, or many, from JSON, YAML, JSON Lines, CSV or TSV."""
+"""Reads one patient, or many, from JSON, YAML, JSON Lines or a table."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,34 +11,46 @@ from epicrisis.language.problems import PackError, Problem
 from epicrisis.language.source import read_yaml
 from epicrisis.language.types import Type
 from epicrisis.records import tables
-from epicrisis.records.cells import from_text
+from epicrisis.records.cells import Cell, from_text
 from epicrisis.records.columns import Columns
-from epicrisis.records.files import FileError, opened
-from epicrisis.wording import listing, shortened
+from epicrisis.records.files import FileError, Notify, opened
+from epicrisis.wording import shortened
 
 MAX_JSON_BYTES = 20_000_000
 
 Inputs = Mapping[str, Type]
-Notify = Callable[[str], None]
 
 
 class Record(NamedTuple):
     place: str  # where it is in its file; empty if it is the whole file
     patient: Patient | RefusalError
+    cells: Sequence[Cell] = ()  # in a table, the row as it was written
+    columns: Columns | None = None  # and the table's columns
 
 
-def read_patients(path: Path, inputs: Inputs, notify: Notify) -> Iterator[Record]:
-    """A faulty record is yielded as its refusal, so that the rest go on. A faulty file raises."""
+def read_patients(
+    path: Path,
+    inputs: Inputs,
+    notify: Notify,
+    *,
+    labels: Mapping[str, str] | None = None,
+    sheet: str = "",
+    encoding: str = "",
+) -> Iterator[Record]:
+    """A faulty record is yielded as its refusal, so that the rest go on. A faulty file raises.
+
+    The options are for tables, where a heading may be an input's label, if `labels` gives it.
+    """
     suffix = path.suffix.lower()
     if suffix in tables.SUFFIXES:
-        return _table(path, inputs, notify)
+        return read_table(path, inputs, notify, labels=labels, sheet=sheet, encoding=encoding)
     if suffix in (".jsonl", ".ndjson"):
         return _json_lines(path)
     if suffix == ".json":
         return _one_or_many(_json_file(path), path)
     if suffix in (".yaml", ".yml"):
         return _one_or_many(_yaml_file(path, inputs), path)
-    raise FileError(f"cannot tell what {path} holds; its name must end in .json, .yaml, .jsonl, .csv or .tsv")
+    raise FileError(f"cannot tell what {path} holds; its name must end in .json, .yaml, .jsonl, .csv, .tsv or .xlsx")
 
 
 def typed(written: object, inputs: Inputs) -> object:
@@ -119,14 +131,27 @@ def _yaml_file(path: Path, inputs: Inputs) -> object:
     return [typed(each, inputs) for each in content] if isinstance(content, list) else typed(content, inputs)
 
 
-def _table(path: Path, inputs: Inputs, notify: Notify) -> Iterator[Record]:
-    with tables.open_table(path) as table:
-        columns = Columns(table, inputs, others=["id"])
+def read_table(
+    path: Path,
+    inputs: Inputs,
+    notify: Notify,
+    *,
+    labels: Mapping[str, str] | None = None,
+    sheet: str = "",
+    encoding: str = "",
+    content: bytes | None = None,
+) -> Iterator[Record]:
+    names = [*inputs, *(labels or {}).values()]
+    with tables.open_table(path, names, notify, sheet=sheet, encoding=encoding, content=content) as table:
+        columns = Columns(table, inputs, others=["id"], labels=labels)
         if columns.unused:
-            notify(f"not inputs, so not used: {listing(f'`{shortened(heading)}`' for heading in columns.unused)}")
+            notify(f"not inputs, so not used: {tables.quoted(columns.unused)}")
+        if columns.added:
+            notify("the findings of an earlier run are passed over")
         for row in table:
             reference = row.cells.get("id", "").strip()
-            if row.fault:
-                yield Record(f"line {row.line}", RefusalError([Violation("row", row.fault)], reference))
-            else:
-                yield Record(f"line {row.line}", Patient(columns.inputs(row), reference))
+            try:
+                patient: Patient | RefusalError = Patient(columns.inputs(row), reference)
+            except RefusalError as refusal:
+                patient = RefusalError(refusal.violations, reference)
+            yield Record(f"line {row.line}", patient, row.written, columns)

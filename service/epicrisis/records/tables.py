@@ -1,42 +1,62 @@
-"""Reads a CSV or TSV file a row at a time, as text under its headings."""
+"""A table of any format, a row at a time under its headings."""
 
-import csv
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from epicrisis.records.cells import key_of
-from epicrisis.records.files import FileError, opened
-from epicrisis.wording import counted
+from epicrisis.records.cells import Cell, Line, key_of, text_of
+from epicrisis.records.delimited import read_lines
+from epicrisis.records.files import WINDOWS, FileError, Notify, binary, encoding_of, opened
+from epicrisis.records.headings import header_rank, stem
+from epicrisis.wording import counted, listing, shortened
 
-SUFFIXES = (".csv", ".tsv")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 
-_DELIMITERS = ",;\t"
-_LONGEST_CELL = 4_000_000  # a cell may hold a whole series
-
-Line = tuple[int, list[str]]
+_HEADER_WITHIN = 30
+_SAMPLE = 200
 
 
 class Row(NamedTuple):
     line: int
     cells: dict[str, str]  # by the `key_of` each heading
     fault: str  # why its cells cannot be trusted, if they cannot
+    written: list[Cell]  # as in the file, and at least one for each column
 
 
 class Table:
-    """The first line that holds anything is the header. Empty lines are passed over."""
+    """The header is the row near the top that has most of the `names`. Rows above it and empty rows are passed over.
 
-    def __init__(self, path: Path, lines: Iterable[Line], decimal_comma: bool = False) -> None:
-        self.path = path
-        self.decimal_comma = decimal_comma
-        self._lines = (line for line in lines if any(cell.strip() for cell in line[1]))
-        _, headings = next(self._lines, (0, None))
-        if headings is None:
-            raise FileError(f"{path} is empty")
-        self._keys = [key_of(heading) for heading in headings]
-        self.headings = {key: heading.strip() for key, heading in zip(self._keys, headings, strict=True) if key}
+    A workbook has no `delimiter`. `progress` gives the share of the file that has been read.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        lines: Iterable[Line],
+        names: Collection[str] = (),
+        delimiter: str = ",",
+        progress: Callable[[], float] = float,
+    ) -> None:
+        self.path, self.delimiter, self.progress = path, delimiter, progress
+        self._lines = (line for line in lines if any(str(cell).strip() for cell in line[1]))
+        opening = list(islice(self._lines, _SAMPLE))
+        stems = set(map(stem, names))
+        ranks = [header_rank(cells, stems) for _, cells in opening[:_HEADER_WITHIN]]
+        self.rank = max(ranks, default=(-1, False))
+        self.title_rows = ranks.index(self.rank) if ranks else 0
+        (self.header_line, header), *below = opening[self.title_rows :] or [(0, [])]
+        self._header_width = len(header)
+        self._row_widths = {len(cells) for _, cells in below}
+        # Columns with no heading are kept as far as they hold anything.
+        width = max(_filled(cells[: len(header)] if delimiter else cells) for _, cells in [(0, header), *below])
+        self.header = [text_of(cell).strip() for cell in (header + [""] * width)[:width]]
+        self._keys = [key_of(heading) for heading in self.header]
+        self.headings = {key: heading for key, heading in zip(self._keys, self.header, strict=True) if key}
+        self.sample = [self._row(*line) for line in below]
 
     def require_distinct(self, keys: Iterable[str]) -> None:
         for key in filter(None, keys):
@@ -44,31 +64,79 @@ class Table:
                 raise FileError(f"{self.path} has {count} columns named `{self.headings[key]}`")
 
     def __iter__(self) -> Iterator[Row]:
-        width = len(self._keys)
-        for number, cells in self._lines:
-            # One cell too many or too few may have moved every value into its neighbour's column.
-            fault = f"it has {counted(len(cells), 'cell')}, but the header has {width}" if len(cells) != width else ""
-            yield Row(number, dict(zip(self._keys, cells, strict=False)), fault)
+        return chain(self.sample, (self._row(*line) for line in self._lines))
+
+    def _row(self, number: int, cells: list[Cell]) -> Row:
+        width, fault = len(self._keys), ""
+        # One cell too many or too few may have moved every value into its neighbour's column. But some programs end
+        # only the header, or every row but the header, with a delimiter.
+        if self.delimiter and len(cells) != self._header_width:
+            padded = self._row_widths == {len(cells)} and _filled(cells) <= width <= len(cells)
+            fault = "" if padded else f"it has {counted(len(cells), 'cell')}, but the header has {self._header_width}"
+        cells = cells + [""] * (width - len(cells))
+        return Row(number, dict(zip(self._keys, map(text_of, cells), strict=False)), fault, cells)
+
+
+def _filled(cells: list[Cell]) -> int:
+    return max((number for number, cell in enumerate(cells, start=1) if str(cell).strip()), default=0)
 
 
 @contextmanager
-def open_table(path: Path) -> Iterator[Table]:
-    with opened(path) as file:
-        opening = []
-        for line in file:
-            opening.append(line)
-            if line.strip().strip(_DELIMITERS):
-                break
-        delimiter = max(_DELIMITERS, key="".join(opening).count)
-        # Spreadsheets separate cells with semicolons exactly where the comma is the decimal mark.
-        yield Table(path, _split(chain(opening, file), delimiter, path), decimal_comma=delimiter == ";")
+def open_table(
+    path: Path,
+    names: Collection[str] = (),
+    notify: Notify = lambda _: None,
+    *,
+    sheet: str = "",
+    encoding: str = "",
+    content: bytes | None = None,
+) -> Iterator[Table]:
+    """`names` are headings to expect, by which the header and the sheet are found. With `content`, `path` names it."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise FileError(f"{path} is not a table; its name must end in {listing(SUFFIXES, 'or')}")
+    read, option = (_sheet, sheet) if path.suffix.lower() in WORKBOOKS else (_text, encoding)
+    with (
+        binary(path) if content is None else io.BytesIO(content) as file,
+        read(path, file, names, notify, option) as table,
+    ):
+        if not table.header:
+            raise FileError(f"{path} is empty")
+        if table.title_rows:
+            notify(f"the header is on line {table.header_line}; what is above it is passed over")
+        yield table
 
 
-def _split(text: Iterable[str], delimiter: str, path: Path) -> Iterator[Line]:
-    csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, cells
-    except csv.Error as error:
-        raise FileError(f"{path}, line {reader.line_num}: {error}; check the quotes") from None
+@contextmanager
+def _text(path: Path, file: BinaryIO, names: Collection[str], notify: Notify, encoding: str) -> Iterator[Table]:
+    if not file.seekable():
+        raise FileError(f"cannot read {path}: a table must be a file, not a pipe")
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    if not encoding and (encoding := encoding_of(file)) == WINDOWS:
+        notify(f"{path} is not UTF-8, so it is read as Windows-1252; if its letters look wrong, give its --encoding")
+    with opened(path, encoding, file) as text:
+        lines, delimiter = read_lines(text, path, set(map(stem, names)))
+        yield Table(path, lines, names, delimiter, lambda: file.tell() / size)
+
+
+@contextmanager
+def _sheet(path: Path, file: BinaryIO, names: Collection[str], notify: Notify, wanted: str) -> Iterator[Table]:
+    from epicrisis.records.workbooks import open_sheets
+
+    with open_sheets(path, file) as sheets:
+        offered = [each for each in sheets if (key_of(each.name) == key_of(wanted) if wanted else not each.hidden)]
+        if not offered:
+            raise FileError(f"{path} has no sheet `{wanted}`; it has {quoted(each.name for each in sheets)}")
+        tables = {each.name: Table(path, each.lines, names, "", each.progress) for each in offered}
+        fitting = [name for name, table in tables.items() if table.rank[0] > 0]
+        if len(fitting) > 1:
+            advice = "name one with `decide --sheet`, or `sheet` in a recipe"
+            raise FileError(f"{path} has patients on the sheets {quoted(fitting)}; {advice}")
+        chosen = max(tables, key=lambda name: tables[name].rank)
+        if sum(bool(table.header) for table in tables.values()) > 1:
+            notify(f"only the sheet {quoted([chosen])} is read")
+        yield tables[chosen]
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listing([f"`{shortened(name)}`" for name in names] or ["none"])

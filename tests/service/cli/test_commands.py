@@ -61,7 +61,7 @@ def test_a_refused_row_keeps_its_place_and_the_others_go_on(table, address):
 def test_a_table_is_shown_a_line_a_patient(table):
     result = run("decide", "prostate_surgery", table)
     assert result.out.splitlines()[::3] == ["p1  complication_risk=expected; z=80", "p4  ask: leukocytes"]
-    assert result.err == "2 patients decided, 2 refused\n"
+    assert result.err == "2 patients decided, 2 refused\n  Complications   1 expected, 1 unknown\n"
 
 
 def test_a_refused_patient_gets_each_fault(tmp_path):

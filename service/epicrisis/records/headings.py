@@ -1,0 +1,81 @@
+"""What a column's heading says: which input, and in what unit."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+
+from epicrisis.language.types import Type
+from epicrisis.language.units import conversion
+from epicrisis.records.cells import Cell, from_text, key_of
+from epicrisis.wording import nearest
+
+_NEAR = 0.8  # how like an input's name a heading must be to count as a slip of the pen
+_NEAR_IF_SHORT = 0.66
+_LONGEST = 200
+_WORD = re.compile(r"[^\W_]+")
+_REMARK = re.compile(r"[(\[,].*", re.DOTALL)
+_PUNCTUATION = " \t\r\n\u00a0_-,.:?*#()[]"
+_NO_UNIT = {"n", "count", "points", "score", "sd"}
+
+
+def letters(text: str) -> str:
+    return "".join(_WORD.findall(text[:_LONGEST].lower()))
+
+
+def stem(heading: str) -> str:
+    """Its letters, up to any bracket or comma."""
+    return letters(_REMARK.sub("", heading))
+
+
+def header_rank(cells: Iterable[Cell], stems: Collection[str]) -> tuple[int, bool]:
+    """A header names more inputs than any other row does, and unlike most titles it has several cells."""
+    filled = [cell for cell in cells if isinstance(cell, str) and cell.strip()]
+    return len({stem(cell) for cell in filled}.intersection(stems)), len(filled) > 1
+
+
+def unit_in(remark: str, accepts: Type) -> str | None:
+    """The unit that the text spells, in any letter case, if it converts to the input's."""
+    unit = "".join(remark.removeprefix("in ").split())
+    if unit.lower() == accepts.unit.lower():
+        return accepts.unit
+    return next((each for each in (unit.lower(), unit, unit.upper()) if conversion(each, accepts.unit)), None)
+
+
+def restates(remark: str, accepts: Type) -> bool:
+    """The remark says only what the input takes anyway: "Y/N", "1 = yes, 0 = no", "F/M" or "0-35"."""
+    if accepts.measured:
+        span = re.sub(r"\s*(?:[-\u2013]|to)\s*", "-", remark)
+        return span == f"{accepts.low:g}-{accepts.high:g}" or (not accepts.unit and remark.lower() in _NO_UNIT)
+    meanings = [{from_text(side, accepts) for side in each.split("=")} for each in re.split(r"[/,;]| or ", remark)]
+    return len(meanings) > 1 and all(len(each) == 1 and each <= {True, False, *accepts.choices} for each in meanings)
+
+
+class Names:
+    """The ways in which a heading may name an input: by its name, or by a label that no other input has."""
+
+    def __init__(self, names: Mapping[str, str], labels: Mapping[str, str]) -> None:
+        """Each maps an input to its words."""
+        self._exact = {key_of(words): name for name, words in names.items()}
+        self._names = {letters(words): name for name, words in names.items()}
+        counts = Counter(map(letters, labels.values()))
+        self._labels = {letters(words): name for name, words in labels.items() if counts[letters(words)] == 1}
+
+    def split(self, heading: str, by_label: bool) -> tuple[str, str] | None:
+        """The input whose name, or label, starts the heading, and the remark after it."""
+        if key_of(heading) in self._exact:
+            return self._exact[key_of(heading)], ""
+        known = self._labels | self._names if by_label else self._names
+        for word in reversed(list(_WORD.finditer(heading[:_LONGEST]))):
+            if name := known.get(letters(heading[: word.end()])):
+                return name, heading[word.end() :].strip(_PUNCTUATION)
+        return None
+
+    def meant(self, heading: str, among: Collection[str]) -> str | None:
+        """The input that the heading misspells, or names among other words: "wieght", "Patient age"."""
+        spellings = {key: name for key, name in (self._labels | self._names).items() if name in among}
+        key = stem(heading)
+        if near := nearest(key, spellings, _NEAR if len(key) > 4 else _NEAR_IF_SHORT):
+            return spellings[near]
+        words = f"_{'_'.join(_WORD.findall(heading.lower()))}_"
+        held = (name for key, name in self._exact.items() if len(key) > 2 and f"_{key}_" in words)
+        return next((name for name in held if name in among), None)

@@ -1,0 +1,135 @@
+"""The table that `--out` writes: each row as it came, then what was decided, what to ask, and why."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+from epicrisis.decision import Decision, Finding, Patient, RefusalError
+from epicrisis.precision import DECIMALS
+from epicrisis.records import added, delimited
+from epicrisis.records.cells import Cell, key_of, text_of
+from epicrisis.records.columns import Columns
+from epicrisis.records.files import FileError, replacing
+from epicrisis.records.numerals import DoubtfulError, read_numeral
+from epicrisis.records.patients import Record
+from epicrisis.wording import PROBABILITY, shown
+
+Answer = Decision | RefusalError
+
+_VALUE_WIDTH = 18
+_TEXT_WIDTH = 60
+
+
+def check_destination(path: Path, source: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+        raise FileError(f"cannot tell what to write to {path}; its name must end in .csv, .tsv or .xlsx")
+    with suppress(OSError):
+        if path.samefile(source):
+            raise FileError(f"{path} is the file being read; give --out another name")
+
+
+class Results:
+    """`findings` maps each one to its unit. Patients from JSON or YAML have no `columns`, and get one an input."""
+
+    def __init__(
+        self, path: Path, columns: Columns | None, inputs: Sequence[str], findings: Mapping[str, str], what_if: bool
+    ) -> None:
+        self._path, self._columns, self._inputs, self._findings = path, columns, inputs, findings
+        self._explanations = (added.REASON, added.WHAT_IF) if what_if else (added.REASON,)
+        self._header = columns.table.header if columns else ["id", *inputs]
+        self._kept = [place for place in range(len(self._header)) if not columns or place not in columns.added]
+        self._is_workbook = path.suffix.lower() == ".xlsx"
+
+    @contextmanager
+    def writing(self) -> Iterator[Callable[[Record, Answer], None]]:
+        with replacing(self._path) as draft, self._writer(draft) as write:
+            yield lambda record, answer: write(self._row(record, answer))
+
+    def _writer(self, draft: Path) -> AbstractContextManager[Callable[[Sequence[Cell]], None]]:
+        own = [self._header[place] for place in self._kept]
+        values = [
+            heading
+            for name, unit in self._findings.items()
+            for heading in (_value_heading(name, unit, own), added.PROVISIONAL.format(name))
+        ]
+        explanations = [each.format(name) for name in self._findings for each in self._explanations]
+        texts = [added.REFUSAL, added.QUESTIONS, *explanations, added.ASSUMPTIONS, added.DECIDED_BY]
+        if self._is_workbook:
+            from epicrisis.records import xlsx
+
+            widths = [max(_VALUE_WIDTH, *(len(word) + 4 for word in each.split(" "))) for each in own + values]
+            return xlsx.writing(draft, own + values + texts, widths + [_TEXT_WIDTH] * len(texts))
+        # A clinic's spreadsheet opens what it saved: semicolons and decimal commas stay.
+        delimiter, mark = (self._columns.table.delimiter, self._columns.mark) if self._columns else (",", ".")
+        delimiter = "\t" if draft.suffix.lower() == ".tsv" else ";" if delimiter == ";" else ","
+        return delimited.writing(draft, own + values + texts, delimiter, mark)
+
+    def _row(self, record: Record, answer: Answer) -> list[Cell]:
+        cells = self._own_cells(record)
+        surplus = cells[len(self._header) :]  # cells beyond the header go last, so that none is lost
+        return [
+            *(cells[place] for place in self._kept),
+            *self._answer(answer),
+            *(each for each in surplus if each != ""),
+        ]
+
+    def _own_cells(self, record: Record) -> Sequence[Cell]:
+        if not self._columns:
+            given = record.patient.inputs if isinstance(record.patient, Patient) else {}
+            return [record.patient.reference, *(_cell(given.get(name)) for name in self._inputs)]
+        if not (self._is_workbook and self._columns.table.delimiter):
+            return record.cells
+        cells = [_number_if_same(cell) for cell in record.cells]
+        for column in self._columns.matched.values():
+            with suppress(DoubtfulError):
+                numeral = read_numeral(text_of(record.cells[column.place]).strip(), self._columns.mark)
+                if column.accepts.numeric and numeral and not numeral[1] and abs(float(numeral[0])) < 1e15:
+                    cells[column.place] = float(numeral[0])
+        return cells
+
+    def _answer(self, answer: Answer) -> list[Cell]:
+        if isinstance(answer, RefusalError):
+            count = len(self._findings)
+            return [*[""] * 2 * count, str(answer), "", *[""] * len(self._explanations) * count, "", ""]
+        findings = [answer.findings[name] for name in self._findings]
+        return [
+            *(cell for finding in findings for cell in (_value(finding), "yes" if finding.provisional else "")),
+            "",
+            " ".join(question.text for question in answer.questions),
+            *(text for finding in findings for text in _explanations(finding)[: len(self._explanations)]),
+            " ".join(assumption.text for assumption in answer.assumptions),
+            f"{answer.pack} {answer.fingerprint[:12]}",
+        ]
+
+
+def _value_heading(name: str, unit: str, taken: Sequence[str]) -> str:
+    heading = f"{name} ({unit})" if unit not in ("", PROBABILITY) else name
+    return f"{heading} (finding)" if key_of(heading) in map(key_of, taken) else heading
+
+
+def _value(finding: Finding) -> Cell:
+    if finding.value is None or isinstance(finding.value, tuple):
+        return shown(finding.value or finding.status)
+    return round(finding.value, DECIMALS) if isinstance(finding.value, float) else _cell(finding.value)
+
+
+def _explanations(finding: Finding) -> tuple[str, str]:
+    return finding.because, finding.what_if[0].text if finding.what_if else ""
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, bool):
+        return shown(value)
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    if isinstance(value, float | int) and abs(value) < 1e15:
+        return value
+    return "" if value is None else str(value)
+
+
+def _number_if_same(cell: Cell) -> Cell:
+    """Text becomes a number only if a spreadsheet would show it unchanged, as it would not 007 or a long id."""
+    with suppress(ValueError):
+        if abs(number := float(str(cell))) < 1e11 and text_of(number) == cell:
+            return number
+    return cell

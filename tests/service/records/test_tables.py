@@ -1,0 +1,149 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from epicrisis import EpicrisisError, Patient, RefusalError
+from epicrisis.language.types import Type
+from epicrisis.records.numerals import DoubtfulError, read_numeral
+from epicrisis.records.patients import read_table
+
+CLEAN = "id,age,sex,femoral_neck_t,total_hip_bmd,smoker\nZoë,72,female,-2.7,1.081,no\n"
+
+
+def table(*rows):
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t").replace(".", ","),
+        CLEAN.replace("-2.7,1.081", '"-2,7","1,081"'),
+        "sep=|\n" + CLEAN.replace(",", "|"),
+        "Bone clinic; age, sex, weight, and so on\n\nPrinted:,1 May\n" + CLEAN,
+        "Age, sex, and scans, March, April, May, June, July\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("smoker", "smoker,"),
+        CLEAN.replace(",no", ",no,"),
+        CLEAN.replace("-", "−").replace("female", "F").replace(",no", ",N"),
+        CLEAN.replace("femoral_neck_t", "Femoral neck T-score").replace("total_hip_bmd", "TotalHipBMD"),
+        CLEAN.replace("sex", "Sex (M/F)").replace("smoker", '"Smoker? (1 = yes, 0 = no)"'),
+    ],
+    ids=range(16),
+)
+def test_a_table_as_a_clinic_saves_it_gives_the_clean_patient(read, content):
+    inputs = {"age": "72", "sex": "female", "femoral_neck_t": "-2.7", "total_hip_bmd": "1.081", "smoker": False}
+    assert read("a.csv", content) == [Patient(inputs, "Zoë")]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "name", "value"),
+    [
+        ("Weight (lb)", "130", "weight", 58.967),
+        ("WEIGHT (LBS)", "130 lb", "weight", 58.967),
+        ("weight_lb", "130", "weight", 58.967),
+        ("Weight, kg", "59,5", "weight", 59.5),
+        ("Weight in g", "59 500", "weight", 59.5),
+        ("Weight (g)", "59,500.0", "weight", 59.5),
+        ("Weight", "130 lb", "weight", 58.967),
+        ("Height [in]", "60", "height", 152.4),
+        ("Height (M)", "1.6", "height", 160),
+        ("Age (Years)", "72", "age", 72),
+        ("Age (months)", "18", "age", 1.5),
+        ("Age (at scan)", "70", "age_at_scan", 70),
+        ("FRAX hip (%)", "3.5%", "frax_hip", 3.5),
+        ("Total hip BMD (mg/cm²)", "815", "total_hip_bmd", 0.815),
+        ("Falls (n)", "2", "falls", 2),
+    ],
+)
+def test_a_heading_gives_the_unit(read, bone, heading, cell, name, value):
+    (patient,) = read("a.csv", table(["id", heading], ["p", cell]))
+    assert bone.chain(patient.inputs)[name].value == pytest.approx(value, abs=0.001)
+
+
+def test_a_headings_unit_applies_to_each_number_of_a_series():
+    inputs = {"trace": Type("series", "cm/s")}
+    (record,) = read_table(Path("a.csv"), inputs, print, content=b"id;Trace (m/s)\n1;0,3 0,4")
+    assert record.patient.inputs == {"trace": ["0.3 m/s", "0.4 m/s"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("age,Weight (cm)\n1,2", "`cm` is not a unit that converts to kg"),
+        ("age,Wieght (lb)\n1,2", "did you mean `weight`?"),
+        ("Patient age,sex\n1,F", "did you mean `age`?"),
+        ("age,Smoking\n1,Y", "did you mean `smoker`?"),
+        ("age,Smoker (0=yes/1=no)\n1,0", "did you mean `smoker`?"),
+        ("age,Sex (1=M; 2=F)\n1,1", "did you mean `sex`?"),
+        ("age,Falls (per month)\n1,1", "`per month` is not understood"),
+        ("Weight (kg),Weight (lb)\n1,2", "2 columns named for `weight`"),
+        ("id,weight\n,(lb)\np,130", "as in `weight (lb)`"),
+        ("72,female\n73,male", "no header that names the pack's inputs"),
+        (b"\xef\xbb\xbfid,age\nZo\xeb,72", "is not UTF-8 text"),
+    ],
+)
+def test_a_doubtful_table_is_refused_with_the_cause(read, content, cause):
+    with pytest.raises(EpicrisisError) as caught:
+        read("a.csv", content)
+    assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('id,total_hip_bmd\np,"1,081"', '"1,081" could be 1.081 or 1081'),
+        ("id\ttotal_hip_bmd\np\t1,081", '"1,081" could be 1.081 or 1081'),
+        ("id;total_hip_bmd\np;1.081", '"1.081" could be 1,081 or 1081'),
+        ("id\tage\ttotal_hip_bmd\np\t72,5\t1.081", '"1.081" could be 1,081 or 1081'),
+        ("id,Weight (lb)\np,60 kg", 'the cell says "60 kg", but its heading says lb'),
+        ("id,weight,height\nq,60,170\np,60,5,", "4 cells"),
+        ("id,age\nq,70\nAverage:,70", "sums up other rows"),
+    ],
+)
+def test_a_doubtful_row_is_refused_with_the_cause(read, content, cause):
+    *_, refusal = read("a.csv", content)
+    assert isinstance(refusal, RefusalError)
+    assert cause in str(refusal)
+
+
+def test_ordinary_columns_are_not_taken_for_slips(read):
+    others = ["Name", "Ward", "Notes", "Date", "Patient ID", "stage", "Scan date", "DOB", "Site", "Diagnosis", "BMI"]
+    assert read("a.csv", table([*others, "height"], [*"abcdefghijk", "160"])) == [Patient({"height": "160"})]
+    assert [note.count("`") for note in read.notes] == [2 * len(others)]
+
+
+def test_an_initial_must_belong_to_one_choice():
+    inputs = {"pain": Type("choice", choices=("mild", "moderate", "severe"))}
+    records = read_table(Path("a.csv"), inputs, print, content=b"pain\nS\nM")
+    assert [record.patient.inputs["pain"] for record in records] == ["severe", "M"]
+
+
+def test_another_code_page_is_never_misread_in_silence(read):
+    content = "id,age\nЮля,72".encode("cp1251")
+    read("a.csv", content)
+    assert "read as Windows-1252" in read.notes[0]
+    assert read("a.csv", content, encoding="cp1251")[0].reference == "Юля"
+    with pytest.raises(EpicrisisError, match="no encoding `russian`"):
+        read("a.csv", content, encoding="russian")
+
+
+@given(st.decimals(-(10**7), 10**7, places=3), st.integers(0, 5), st.sampled_from(["", " ", ".", ","]), st.booleans())
+def test_a_number_in_its_tables_style_is_read_rightly_or_refused(number, places, gap, comma):
+    mark = "," if comma else "."
+    plain = f"{number:.{places}f}"
+    text = f"{number:,.{places}f}".translate({ord(","): gap.strip(mark), ord("."): mark})
+    try:
+        assert read_numeral(text, mark) == (plain, "")
+    except DoubtfulError:
+        assert (places, gap in ".,") == (0, True)

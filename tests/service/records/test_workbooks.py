@@ -1,0 +1,82 @@
+import datetime
+
+import pytest
+
+from epicrisis import EpicrisisError, Patient
+from tests.workbooks import SHEET, edited, workbook, write_as_excel
+
+PATIENTS = [["id", "age"], ["p", 72]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "value"),
+    [
+        ("total_hip_bmd", 1.081, "1.081"),
+        ("total_hip_bmd", (1.081, "0.0"), "1.081"),
+        ("total_hip_bmd", "0,815", "0.815"),
+        ("frax_hip", (0.035, "0.0%"), "3.5 %"),
+        ("frax_hip", (3.5, '0.0"%"'), "3.5 %"),
+        ("frax_hip", (3.5, "0.0\\%"), "3.5"),
+        ("weight", (130, '0 "lb"'), "130 lb"),
+        ("smoker", True, True),
+        ("smoker", 0, False),
+        ("age", "#DIV/0!", "#DIV/0!"),
+    ],
+)
+def test_a_cell_is_read_as_its_owner_sees_it(read, heading, cell, value):
+    assert read("a.xlsx", workbook(A=[["id", heading], ["p", cell]])) == [Patient({heading: value}, "p")]
+
+
+def test_numeric_ids_keep_their_digits(read):
+    rows = [["id", "age"], [9434765919, 1], [(7, "000"), 1], ["007", 1], [12.0, 1]]
+    assert [each.reference for each in read("a.xlsx", workbook(A=rows))] == ["9434765919", "007", "007", "12"]
+
+
+def test_a_title_gaps_and_short_rows_are_no_fault(read):
+    rows = [["Bone clinic"], [], [None, "ID", "Age", None, "Sex"], [None, "p", 72], [], [None, "q", None, None, "M"]]
+    assert read("a.xlsx", workbook(A=rows)) == [
+        Patient({"age": "72", "sex": None}, "p"),
+        Patient({"age": None, "sex": "male"}, "q"),
+    ]
+
+
+def test_texts_kept_apart_as_excel_keeps_them(read, tmp_path):
+    write_as_excel(tmp_path / "b.xlsx", [["id", "age"], ["Zoë &amp; co_x000D_x", 72]])
+    assert read("a.xlsx", (tmp_path / "b.xlsx").read_bytes()) == [Patient({"age": "72"}, "Zoë & co\rx")]
+
+
+def test_a_date_is_not_taken_for_a_number(read):
+    (refusal,) = read("a.xlsx", workbook(A=[["age"], [datetime.date(1900, 3, 12)]]))
+    assert "formatted as a date" in str(refusal)
+
+
+def test_a_formula_gives_its_saved_result_or_is_refused(read):
+    content = workbook(A=[["age"], ["=70+2"]])
+    assert read("a.xlsx", edited(content, SHEET, b"<v />", b"<v>72</v>")) == [Patient({"age": "72"})]
+    for uncalculated in content, edited(content, SHEET, b"<v />", b"<v>0</v>"):
+        assert "no saved result" in str(read("a.xlsx", uncalculated)[0])
+
+
+def test_the_sheet_is_the_one_with_patients_or_must_be_named(read):
+    assert read("a.xlsx", workbook(Notes=[["Read", "me"]], Empty=[], March=PATIENTS)) == [Patient({"age": "72"}, "p")]
+    assert read.notes == ["only the sheet `March` is read"]
+    both = workbook(March=PATIENTS, April=[["age"], [50]])
+    with pytest.raises(EpicrisisError, match="`March` and `April`; name one"):
+        read("a.xlsx", both)
+    assert read("a.xlsx", both, sheet="april") == [Patient({"age": "50"})]
+    with pytest.raises(EpicrisisError, match="has no sheet `May`"):
+        read("a.xlsx", both, sheet="May")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"id,age\np,72", "not an Excel workbook"),
+        (edited(workbook(A=PATIENTS), SHEET, b"</sheetData>", b""), "damaged"),
+        (workbook(A=[]), "is empty"),
+    ],
+    ids=range(3),
+)
+def test_a_broken_workbook_is_refused_with_the_cause(read, content, cause):
+    with pytest.raises(EpicrisisError, match=cause):
+        read("a.xlsx", content)
