@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,43 +16,48 @@ C = TypeVar("C", bound=Card)
 
 
 class ModelStore:
-    """The models of one pack. The first folder that has a name wins."""
+    """The models of one pack. The first folder that has a name wins. `files` are those of an earlier store."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
+    def __init__(self, folders: Sequence[Path], files: Mapping[str, bytes] | None = None) -> None:
         self._folders = folders
         self._models: dict[str, Model] = {}
-        self.files: dict[str, bytes] = {}  # each that was read, as "name/file"
+        self.files = dict(files or {})  # each that was read, as "name/file"
 
     def model(self, name: str) -> Model:
         if name not in self._models:
             card = self._card(name, ModelCard)
-            graph = self.files[f"{name}/{MODEL_FILE}"] = _read(self._folder(name) / MODEL_FILE)
-            self._models[name] = Model(name, graph, card)
+            self._models[name] = Model(name, self._file(name, MODEL_FILE), card)
         return self._models[name]
 
     def ensemble(self, name: str) -> EnsembleCard:
         return self._card(name, EnsembleCard)
 
     def digests(self) -> list[str]:
-        """A hash of each card read. A card holds its model's hash."""
-        return sorted(hashlib.sha256(card).hexdigest() for path, card in self.files.items() if path.endswith(CARD_FILE))
+        """Each card read, by its name and hash. A card holds its model's hash."""
+        cards = {path: content for path, content in self.files.items() if path.endswith(CARD_FILE)}
+        return sorted(f"{path}:{hashlib.sha256(card).hexdigest()}" for path, card in cards.items())
 
     def _folder(self, name: str) -> Path:
         for folder in self._folders:
             if re.fullmatch(MODEL_NAME, name) and (folder / name).is_dir():
                 return folder / name
         known = [card.parent.name for folder in self._folders for card in folder.glob(f"*/{CARD_FILE}")]
-        advice = suggestion(name, known) or f"put its folder in {self._folders[0]}"
-        raise ModelError(f"there is no model `{name}`; {advice}")
+        advice = f"put its folder in {self._folders[0]}" if self._folders else "it was not kept with the pack"
+        raise ModelError(f"there is no model `{name}`; {suggestion(name, known) or advice}")
+
+    def _file(self, name: str, file: str) -> bytes:
+        if (path := f"{name}/{file}") not in self.files:
+            self.files[path] = _read(self._folder(name) / file)
+        return self.files[path]
 
     def _card(self, name: str, kind: type[C]) -> C:
-        path = self._folder(name) / CARD_FILE
-        stored = _read(path).replace(b"\r\n", b"\n").removeprefix(b"\xef\xbb\xbf")
+        stored = self._file(name, CARD_FILE).replace(b"\r\n", b"\n").removeprefix(b"\xef\xbb\xbf")
         try:
             card = kind.model_validate_json(stored)
         except ValidationError as error:
             faults = [f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors()]
             wanted = "an ensemble" if kind is EnsembleCard else "a model"
+            path = (self._folder(name) if self._folders else Path(name)) / CARD_FILE
             raise ModelError(f"{path} is not the card of {wanted} ({'; '.join(faults[:3])})") from None
         self.files[f"{name}/{CARD_FILE}"] = stored
         return card
