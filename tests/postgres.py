@@ -46,7 +46,8 @@ class Postgres:
 
     def start(self):
         if not self.running:
-            settings = f"-p {self.port} -h 127.0.0.1 -k '' -c shared_buffers=16MB"
+            # Only a crash of the machine needs fsync, and without it the tests take half as long.
+            settings = f"-p {self.port} -h 127.0.0.1 -k '' -c shared_buffers=16MB -c fsync=off"
             self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", settings, "--wait")
             self.running = True
 

@@ -17,7 +17,6 @@ from epicrisis.wording import counted, shortened
 
 if TYPE_CHECKING:
     from epicrisis.audit.reader import Logged
-    from epicrisis.audit.replay import Answer
 
 app = typer.Typer(help="Read, check, prune and replay the log of served decisions.", no_args_is_help=True)
 
@@ -191,16 +190,14 @@ def replay(
             reader.get(decision_id)
         if not reader.packs(selection):
             raise EpicrisisError("no logged decision matches")
-        _report_differences(replay.replay(reader, reader.select(selection)))
+        _report_differences(replay.replay(reader, selection))
 
 
-def _report_differences(replayed: "Iterable[tuple[Logged, Answer]]") -> None:
-    from epicrisis.audit.replay import differences
-
+def _report_differences(replayed: "Iterable[tuple[Logged, list[str]]]") -> None:
     total = differing = 0
-    for logged, again in replayed:
+    for logged, found in replayed:
         total += 1
-        if found := list(differences(logged.decision, again)):
+        if found:
             differing += 1
             print(shortened(f"{logged.id}  {logged.reference}  (logged by release {logged.release})", 300))
             print(*(f"  {shortened(each, 600)}" for each in found), sep="\n")
