@@ -40,7 +40,7 @@ _SPOKEN = {
     "highest_known": "the highest of",
     "mean": "the mean of",
 }
-_PHRASES = {
+PHRASES = {
     "normal_cdf": "the share of a normal distribution below {}",
     "length": "the length of {}",
     "where_highest": "the place of the highest of {}",
@@ -254,9 +254,9 @@ def pieces(expression: Expression, precedence: int = 0) -> list[Piece]:
     if operator == "at":
         places = listing(each.text for each in operands[1:] if isinstance(each, Constant))
         return [*pieces(operands[0], _NEGATION), f" at {places}"]
-    if operator in _PHRASES:
+    if operator in PHRASES:
         parts = [working(operand) for operand in operands]
-        return [lambda memory, clauses: _PHRASES[operator].format(*(part(memory, clauses) for part in parts))]
+        return [lambda memory, clauses: PHRASES[operator].format(*(part(memory, clauses) for part in parts))]
     if operator == "negate":
         inner = ["−", *pieces(operands[0], _NEGATION)]
         return ["(", *inner, ")"] if precedence > 1 else inner
