@@ -27,13 +27,13 @@ class Trapezoid:
 
 
 class Gaussian(Spec):
-    centre: Number
-    width: Annotated[Number, Field(gt=0)]
+    centre: Number = Field(description="Where the degree is 1.")
+    width: Annotated[Number, Field(gt=0)] = Field(description="The standard deviation.")
 
 
 class Sigmoid(Spec):
-    centre: Number
-    slope: Number
+    centre: Number = Field(description="Where the degree is 0.5.")
+    slope: Number = Field(description="Above 0 to rise, below 0 to fall.")
 
     @field_validator("slope")
     @classmethod
@@ -47,11 +47,15 @@ Curve = Polyline | Trapezoid | Gaussian | Sigmoid
 
 
 class CurveSpec(Spec):
-    points: Points = ()
-    triangle: tuple[Number, Number, Number] | None = None
-    trapezoid: tuple[Number, Number, Number, Number] | None = None
-    gaussian: Gaussian | None = None
-    sigmoid: Sigmoid | None = None
+    points: Points = Field(default=(), description="[value, degree] pairs, left to right; level beyond the ends.")
+    triangle: tuple[Number, Number, Number] | None = Field(
+        default=None, description="[a, b, c]: up from a to b, and down to c."
+    )
+    trapezoid: tuple[Number, Number, Number, Number] | None = Field(
+        default=None, description="[a, b, c, d]: up from a to b, level to c, and down to d."
+    )
+    gaussian: Gaussian | None = Field(default=None, description="A bell.")
+    sigmoid: Sigmoid | None = Field(default=None, description="A smooth rise or fall.")
 
     @field_validator("points")
     @classmethod

@@ -32,11 +32,13 @@ _KEYS_OF_SOME_TYPES = {
 class SubjectSpec(Spec):
     """The keys that inputs and findings share."""
 
-    label: str = ""
-    unit: str = ""
-    at: str = ""
-    if_true: str = ""
-    if_false: str = ""
+    label: str = Field(default="", description="What reasons call it, such as `the age`.")
+    unit: str = Field(
+        default="", description="As in UCUM: a (years), wk, kg, cm, g/cm2, Cel, %. A `probability` runs from 0 to 1."
+    )
+    at: str = Field(default="", description="Where it is measured, such as `the femoral neck`.")
+    if_true: str = Field(default="", description="What a reason says when it is true, such as `the patient smokes`.")
+    if_false: str = Field(default="", description="What a reason says when it is false.")
 
     def subject(self, name: str, value_type: Type) -> Name:
         label = self.label or name.replace("_", " ")
@@ -44,22 +46,24 @@ class SubjectSpec(Spec):
 
 
 class AssumptionSpec(Spec):
-    value: str
-    when: str = ""
-    because: str
+    value: str = Field(description="A formula for what stands in.")
+    when: str = Field(default="", description="A condition; unless it holds, nothing is assumed.")
+    because: str = Field(description="The sentence that tells the reader what was assumed.")
 
 
 class InputSpec(SubjectSpec):
-    type: Kind
-    range: tuple[Number, Number] = (-math.inf, math.inf)
-    of: tuple[str, ...] = ()
-    length: _Length | None = None
-    max_length: _Length = MAX_SERIES_LENGTH
-    ask: str = ""
+    type: Kind = Field(description="What it takes. An integer is a whole number; a series is a list of numbers.")
+    range: tuple[Number, Number] = Field(
+        default=(-math.inf, math.inf), description="[least, greatest]. Refuse the impossible, not the unusual."
+    )
+    of: tuple[str, ...] = Field(default=(), description="A choice's values.")
+    length: _Length | None = Field(default=None, description="How many values a series must have.")
+    max_length: _Length = Field(default=MAX_SERIES_LENGTH, description="How many values a series may have.")
+    ask: str = Field(default="", description="The question that asks for it.")
     unused: str = Field(
         default="", description="Why it is accepted though no finding uses it; `check` then won't warn."
     )
-    assume: AssumptionSpec | None = None
+    assume: AssumptionSpec | None = Field(default=None, description="What stands in when it is absent.")
 
     @model_validator(mode="after")
     def _suits_its_type(self) -> Self:

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from epicrisis.language.findings import check_finding
 from epicrisis.language.folders import MODELS_FOLDER, NO_DRAFTS, Drafts, pack_name, read_pack
 from epicrisis.language.inputs import check_input
@@ -22,23 +24,27 @@ _RESERVED = {"id", "true", "false", *keyword.kwlist}
 
 
 class ConstraintSpec(Spec):
-    refuse: str
-    because: str
+    refuse: str = Field(description="A condition on inputs. A patient for whom it is true is refused.")
+    because: str = Field(description="The sentence that the refusal gives.")
 
 
 class TopicSpec(Spec):
     """Any file of a pack. Each definition is checked apart, so that one fault does not hide the next."""
 
-    inputs: dict[str, Any] | None = None
-    constraints: list[Any] | None = None
-    findings: dict[str, Any] | None = None
+    inputs: dict[str, Any] | None = Field(default=None, description="What is known of a patient, by name.")
+    constraints: list[Any] | None = Field(default=None, description="Inputs that cannot go together.")
+    findings: dict[str, Any] | None = Field(default=None, description="What the pack concludes, by name.")
 
 
 class HeaderSpec(TopicSpec):
-    format: int
-    title: str
-    use: str = ""
-    do_not_use: str = ""
+    format: int = Field(description="The version of the pack language: 1.")
+    title: str = Field(description="The pack's topic.")
+    use: str = Field(default="", description="Whom the pack is for.")
+    do_not_use: str = Field(default="", description="Whom, and what, it is not for.")
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and text not in _RESERVED
 
 
 def load_pack(
@@ -101,7 +107,7 @@ class _Checker:
         if not parts and (self._models or section == "inputs"):
             self._problems.append(Problem(Code.MISSING_KEY, f"the pack has no `{section}`", files[0].key_span))
         for name, node in (entry for part in parts for entry in part.entries.items()):
-            if not _NAME.fullmatch(name) or name in _RESERVED:
+            if not is_name(name):
                 advice = "that word is reserved" if name in _RESERVED else "use letters, digits and `_`, from a letter"
                 self._problems.append(Problem(Code.BAD_NAME, f"`{name}` cannot be a name", node.key_span, advice))
             if earlier := self._nodes.get(name):

@@ -1,8 +1,8 @@
 """A checked pack: every name resolves, every type fits, and nothing depends on itself."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, Protocol, TypeVar
 
 from epicrisis.evidence import Evidence
@@ -81,3 +81,21 @@ class Pack:
 
     def __getitem__(self, name: str) -> Input | Finding[Body]:
         return self.inputs.get(name) or self.findings[name]
+
+    def resting_on(self, names: Iterable[str]) -> set[str]:
+        """These names, and all that they are worked out from."""
+        found = set(names)
+        for name in reversed(self.order):
+            found.update(self[name].uses if name in found else ())
+        return found
+
+    def only(self, names: Iterable[str]) -> "Pack":
+        """These definitions and all that they rest on, with no constraints."""
+        kept = self.resting_on(names)
+        return replace(
+            self,
+            inputs={name: each for name, each in self.inputs.items() if name in kept},
+            findings={name: each for name, each in self.findings.items() if name in kept},
+            order=tuple(name for name in self.order if name in kept),
+            constraints=(),
+        )

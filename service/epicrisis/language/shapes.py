@@ -33,20 +33,24 @@ class Polygon:
 
 
 class Circle(Spec):
-    centre: Point
-    radius: Annotated[Coordinate, Field(gt=0)]
+    centre: Point = Field(description="Its place on the two axes.")
+    radius: Annotated[Coordinate, Field(gt=0)] = Field(description="The distance to its edge.")
 
 
 Shape = Line | Path | Polygon | Circle
 
 
 class ShapeSpec(Spec):
-    point: Point | None = None
-    line: tuple[Point, Point] | None = None
-    polyline: Annotated[tuple[Point, ...], Field(min_length=2, max_length=MAX_CORNERS)] = ()
-    circle: Circle | None = None
-    rectangle: tuple[Point, Point] | None = None
-    polygon: Annotated[tuple[Point, ...], Field(min_length=3, max_length=MAX_CORNERS)] = ()
+    point: Point | None = Field(default=None, description="A place on the two axes.")
+    line: tuple[Point, Point] | None = Field(default=None, description="Two points on a line that has no ends.")
+    polyline: Annotated[tuple[Point, ...], Field(min_length=2, max_length=MAX_CORNERS)] = Field(
+        default=(), description="The corners of a path."
+    )
+    circle: Circle | None = Field(default=None, description="A circle, with all that is inside it.")
+    rectangle: tuple[Point, Point] | None = Field(default=None, description="Two opposite corners.")
+    polygon: Annotated[tuple[Point, ...], Field(min_length=3, max_length=MAX_CORNERS)] = Field(
+        default=(), description="The corners of an area."
+    )
 
     @model_validator(mode="after")
     def _is_one_shape(self) -> Self:

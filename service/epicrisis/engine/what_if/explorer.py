@@ -1,7 +1,7 @@
 """For each decided class, finds the nearest change to each given input that alters it, and confirms the change."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -31,27 +31,13 @@ class _Route:
     chain: Chain
 
 
-def _part(pack: Pack, names: Iterable[str]) -> Pack:
-    """These definitions, and all that they use."""
-    kept = set(names)
-    for name in reversed(pack.order):
-        kept.update(pack[name].uses if name in kept else ())
-    return replace(
-        pack,
-        inputs={name: each for name, each in pack.inputs.items() if name in kept},
-        findings={name: each for name, each in pack.findings.items() if name in kept},
-        order=tuple(name for name in pack.order if name in kept),
-        constraints=(),
-    )
-
-
 class Explorer:
     """Prepares an input's routes when it is first changed. They depend on the pack alone."""
 
     def __init__(self, plan: Plan, chain_of: Callable[[Pack], Chain]) -> None:
         self._plan = plan
         self._pack = pack = plan.pack
-        self._chain_of = cache(lambda order: chain_of(_part(pack, order)))
+        self._chain_of = cache(lambda order: chain_of(pack.only(order)))
         self._routes = cache(self._find_routes)
         self._classes = [
             name
@@ -78,11 +64,11 @@ class Explorer:
 
     def _find_routes(self, moving: str) -> list[_Route]:
         classes, routes = self._classes_reading(moving), []
-        hardest = Switches(_part(self._pack, classes), moving).hardest
+        hardest = Switches(self._pack.only(classes), moving).hardest
         constraints = tuple(each for each in self._pack.constraints if moving in names_in(each.refuse))
         for course in (Course.ONE_WAY, Course.CURVED, Course.MODELLED):
             if alike := [name for name in classes if hardest[name] and max(hardest[name], Course.ONE_WAY) is course]:
-                part = _part(self._pack, [*alike, *names_in(*(each.refuse for each in constraints))])
+                part = self._pack.only([*alike, *names_in(*(each.refuse for each in constraints))])
                 switches = Switches(replace(part, constraints=constraints), moving)
                 routes.append(_Route(alike, course, switches, frozenset(part.inputs), self._chain_of(part.order)))
         return routes

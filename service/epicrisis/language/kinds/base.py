@@ -5,6 +5,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from epicrisis.evidence import Evidence
 from epicrisis.language.bands import NUMERAL
 from epicrisis.language.inputs import SubjectSpec
@@ -27,11 +29,11 @@ class Checked:
 
 
 class FindingSpec(SubjectSpec):
-    applies_when: str = ""
-    evidence: Evidence | None = None
-    source: str = ""
-    note: str = ""
-    working: bool = False
+    applies_when: str = Field(default="", description="A condition; when it is false, the finding is not applicable.")
+    evidence: Evidence | None = Field(default=None, description="What it rests on; `local` unless stated.")
+    source: str = Field(default="", description="The citation.")
+    note: str = Field(default="", description="A sentence added to the reason. `{age}` in it stands for that value.")
+    working: bool = Field(default=False, description="True keeps it in the explanation and out of the summary.")
 
     @abstractmethod
     def check(self, node: Node, scope: Scope) -> Checked | None:

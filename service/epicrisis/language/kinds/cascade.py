@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from pydantic import Field
+
 from epicrisis.language.expressions import Name
 from epicrisis.language.kinds.base import Checked, FindingSpec, answer, answers_type
 from epicrisis.language.problems import Code
@@ -29,14 +31,14 @@ class Cascade:
 
 
 class StageSpec(Spec):
-    ask: str
-    threshold: Number = 0.5
-    then: str
+    ask: str = Field(description="The name of a score, or of something true or false.")
+    threshold: Number = Field(default=0.5, description="A score answers when it is above this; 0.5 unless stated.")
+    then: str = Field(description="The answer that this stage gives.")
 
 
 class CascadeSpec(FindingSpec):
-    cascade: list[StageSpec]
-    otherwise: str = ""
+    cascade: list[StageSpec] = Field(description="Stages, asked in turn until one answers.")
+    otherwise: str = Field(default="", description="The answer when no stage gives one.")
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         written = node["cascade"].items

@@ -30,8 +30,10 @@ class Classify:
 
 
 class ClassifySpec(FindingSpec):
-    classify: str
-    bands: Annotated[dict[str, str], Field(max_length=MAX_BANDS)]
+    classify: str = Field(description="The number to put in a band.")
+    bands: Annotated[dict[str, str], Field(max_length=MAX_BANDS)] = Field(
+        description="Each class with its bounds: above, at least, below, at most or exactly, joined by `and`."
+    )
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         measure = scope.expression(node["classify"], "a number")

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from pydantic import Field
+
 from epicrisis.evidence import Evidence
 from epicrisis.language.expressions import Name
 from epicrisis.language.kinds.base import Checked, FindingSpec
@@ -28,8 +30,10 @@ class Ensemble:
 
 
 class EnsembleSpec(FindingSpec):
-    ensemble: tuple[str, ...]
-    weights: tuple[Number, ...] | str
+    ensemble: tuple[str, ...] = Field(description="The findings whose weighted sum it is.")
+    weights: tuple[Number, ...] | str = Field(
+        description="A list that adds up to 1, or the name of weights fitted in training."
+    )
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         found = [(scope.name(each.text, each.span), each.span) for each in node["ensemble"].items]

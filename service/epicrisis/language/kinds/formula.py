@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from pydantic import Field
+
 from epicrisis.language.expressions import Expression
 from epicrisis.language.kinds.base import Checked, FindingSpec
 from epicrisis.language.problems import Code
@@ -18,7 +20,7 @@ class Formula:
 
 
 class FormulaSpec(FindingSpec):
-    formula: str
+    formula: str = Field(description="An expression, such as `weight / (height / 100) ** 2`.")
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         expression = scope.expression(node["formula"])

@@ -57,10 +57,12 @@ class Fuzzy:
 
 
 class MembershipSpec(CurveSpec):
-    over: str = ""
-    near: tuple[ShapeSpec, ...] = ()
-    minimum: "tuple[MembershipSpec, ...]" = ()
-    maximum: "tuple[MembershipSpec, ...]" = ()
+    over: str = Field(default="", description="The number that the curve runs over.")
+    near: tuple[ShapeSpec, ...] = Field(
+        default=(), description="Shapes; the curve runs over the distance to the nearest."
+    )
+    minimum: "tuple[MembershipSpec, ...]" = Field(default=(), description="The least of these degrees.")
+    maximum: "tuple[MembershipSpec, ...]" = Field(default=(), description="The greatest of these degrees.")
 
     @model_validator(mode="after")
     def _is_of_one_form(self) -> Self:
@@ -75,14 +77,14 @@ class MembershipSpec(CurveSpec):
 
 
 class ClassSpec(MembershipSpec):
-    trust: Trust | None = None
+    trust: Trust | None = Field(default=None, description="This class's degree goes no higher.")
 
 
 class FuzzySpec(FindingSpec):
-    fuzzy: dict[str, ClassSpec]
-    space: tuple[str, str] | None = None
-    trust: Trust = 1
-    priority: tuple[str, ...] = ()
+    fuzzy: dict[str, ClassSpec] = Field(description="Each class with its degree. The largest wins.")
+    space: tuple[str, str] | None = Field(default=None, description="The two numbers that are the axes for `near`.")
+    trust: Trust = Field(default=1, description="No degree goes higher.")
+    priority: tuple[str, ...] = Field(default=(), description="The classes, with the winner of a tie first.")
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         names = tuple(self.fuzzy)

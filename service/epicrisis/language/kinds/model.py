@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from pydantic import Field
+
 from epicrisis.evidence import Evidence
 from epicrisis.language.expressions import Name
 from epicrisis.language.kinds.base import Checked, FindingSpec
@@ -24,7 +26,7 @@ class ModelCall:
 
 
 class ModelSpec(FindingSpec):
-    model: str
+    model: str = Field(description="The name of a model's folder. Its card says what it reads.")
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         if scope.models is None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from pydantic import Field
+
 from epicrisis.language.expressions import Expression
 from epicrisis.language.kinds.base import Checked, FindingSpec, answer, answers_type, ranks_all
 from epicrisis.language.schema import Spec
@@ -28,15 +30,15 @@ class Rules:
 
 
 class RuleSpec(Spec):
-    when: str
-    then: str
-    because: str = ""
+    when: str = Field(description="A condition, such as `age >= 65 and smoker`.")
+    then: str = Field(description="The answer: a word, a number, or true or false.")
+    because: str = Field(default="", description="A sentence added to the reason.")
 
 
 class RulesSpec(FindingSpec):
-    rules: list[RuleSpec]
-    priority: tuple[str, ...] = ()
-    otherwise: str = ""
+    rules: list[RuleSpec] = Field(description="The first that holds wins, unless there is a `priority`.")
+    priority: tuple[str, ...] = Field(default=(), description="The answers, with the one that wins first.")
+    otherwise: str = Field(default="", description="The answer when every rule is false.")
 
     def check(self, node: Node, scope: Scope) -> Checked | None:
         written = node["rules"].items
