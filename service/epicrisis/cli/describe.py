@@ -1,6 +1,7 @@
 """`epicrisis describe`"""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,18 +14,33 @@ from epicrisis.language.types import Type
 from epicrisis.wording import PROBABILITY, listing, span_of
 
 
-def describe(pack: Annotated[str | None, typer.Argument(help=PACK_HELP)] = None) -> None:
+def describe(
+    pack: Annotated[str | None, typer.Argument(help=PACK_HELP)] = None,
+    page: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write the whole pack as a page to review and sign.")
+    ] = None,
+) -> None:
     """List the bundled packs, or one pack's inputs and findings."""
-    from epicrisis.catalog import load, load_all
+    from epicrisis.catalog import find, load, load_all
 
-    if pack:
+    if page:
+        from epicrisis.authoring.page import review_page
+        from epicrisis.records.files import replacing
+
+        if not pack or page.suffix.lower() not in (".html", ".htm"):  # a slip must not write over a pack's own file
+            raise typer.BadParameter("name a pack, and a file that ends in .html", param_hint="--page")
+        html = review_page(find(pack))
+        with replacing(page) as draft:
+            draft.write_text(html, encoding="utf-8")
+        print(f"Wrote {page}. Open it in a browser to read or print it.")
+    elif pack:
         _print_pack(load(pack).pack)
     else:
         packs = [decider.pack for decider in load_all().values()]
-        console().print(_table(["Pack", "Title", "Use"], [(each.name, each.title, each.use) for each in packs]))
+        console().print(plain_table(["Pack", "Title", "Use"], [(each.name, each.title, each.use) for each in packs]))
 
 
-def _table(headings: list[str], rows: Iterable[tuple[str, ...]]) -> Table:
+def plain_table(headings: list[str], rows: Iterable[tuple[str, ...]]) -> Table:
     table = Table(*headings, box=None, pad_edge=False)
     table.columns[0].no_wrap = True
     for column in table.columns:
@@ -59,5 +75,5 @@ def _print_pack(pack: Pack) -> None:
         )
         for name, finding in sorted(pack.findings.items(), key=lambda entry: entry[1].working)
     ]
-    out.print("", _table(["Input", "Takes", "Question"], inputs))
-    out.print("", _table(["Finding", "Gives", "Kind", "Evidence"], findings))
+    out.print("", plain_table(["Input", "Takes", "Question"], inputs))
+    out.print("", plain_table(["Finding", "Gives", "Kind", "Evidence"], findings))
