@@ -16,6 +16,7 @@ from epicrisis.records.numerals import DoubtfulError, decimal_mark, read_numeral
 from epicrisis.records.tables import Row, Table, quoted
 from epicrisis.wording import shortened
 
+_CLOSING = (")", "]")
 _TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average|median)\W*", re.IGNORECASE)
 
 
@@ -60,9 +61,10 @@ class Columns:
         numeric = [column for column in self.matched.values() if column.accepts.numeric]
         for column in numeric:
             self._refuse_hidden_unit(column)
+        cells = (row.written[column.place] for row in table.sample if not row.fault for column in numeric)
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
-        texts = (text_of(row.written[column.place]) for row in table.sample if not row.fault for column in numeric)
-        self.mark = decimal_mark(texts, "," if table.delimiter == ";" else ".") if table.delimiter else "."
+        usual = "," if table.delimiter == ";" else "."
+        self.mark = decimal_mark((cell for cell in cells if isinstance(cell, str)), usual)
 
     def _match(self, free: dict[int, str], names: Names, inputs: Mapping[str, Type], by_label: bool) -> None:
         settled = set(self.matched)
@@ -73,7 +75,7 @@ class Columns:
                 continue
             accepts = inputs[name]
             unit = unit_in(remark, accepts) if remark and accepts.unit else None
-            if unit or not remark or restates(remark, accepts):
+            if unit or not remark or (heading.endswith(_CLOSING) and restates(remark, accepts)):
                 if name in self.matched:
                     both = quoted([self.table.header[self.matched[name].place], heading])
                     raise FileError(f"{self.table.path} has 2 columns named for `{name}`: {both}")
@@ -121,10 +123,11 @@ class Columns:
             raise DoubtfulError("its formula has no saved result; open the workbook in a spreadsheet and save it")
         if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
             raise DoubtfulError(f"the cell is formatted as a date or time, {cell}, but must be {column.accepts}")
-        value = from_text(text_of(cell), column.accepts, self.mark == ",")
+        mark = self.mark if isinstance(cell, str) else "."
+        value = from_text(text_of(cell), column.accepts, mark == ",")
         if isinstance(value, list):
             return [f"{each} {column.unit}" for each in value] if column.unit else value
-        numeral = read_numeral(value, self.mark) if column.accepts.numeric and isinstance(value, str) else None
+        numeral = read_numeral(value, mark) if column.accepts.numeric and isinstance(value, str) else None
         if numeral is None:
             return value
         number, unit = numeral
@@ -136,7 +139,7 @@ class Columns:
 def _slip(heading: str, names: Names, unmatched: Mapping[str, Type]) -> str:
     name, remark = names.split(heading, by_label=True) or ("", "")
     start = f"the column `{shortened(heading)}` is not an input"
-    if name in unmatched and remark and heading.endswith((")", "]")):
+    if name in unmatched and remark and heading.endswith(_CLOSING):
         accepts = unmatched[name]
         cause = f"a unit that converts to {accepts.unit}" if accepts.unit else f"understood, as `{name}` has no unit"
         return f"{start}: `{shortened(remark)}` is not {cause}; did you mean `{name}`?"

@@ -62,6 +62,8 @@ def encoding_of(file: BinaryIO) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a draft to write, which takes the file's place only once it is whole."""
+    if path.is_dir():
+        raise FileError(f"cannot write {path}: it is a folder")
     try:
         with TemporaryDirectory(prefix=".epicrisis-", dir=path.parent) as folder:
             draft = Path(folder, path.name)

@@ -19,7 +19,7 @@ _NO_UNIT = {"n", "count", "points", "score", "sd"}
 
 
 def letters(text: str) -> str:
-    return "".join(_WORD.findall(text[:_LONGEST].lower()))
+    return re.sub(r"[^\w%]|_", "", text[:_LONGEST].lower())
 
 
 def stem(heading: str) -> str:

@@ -87,6 +87,8 @@ def test_a_headings_unit_applies_to_each_number_of_a_series():
         ("age,Smoker (0=yes/1=no)\n1,0", "did you mean `smoker`?"),
         ("age,Sex (1=M; 2=F)\n1,1", "did you mean `sex`?"),
         ("age,Falls (per month)\n1,1", "`per month` is not understood"),
+        ("age,falls_sd\n1,1", "did you mean `falls`?"),
+        ("%age,sex\n1,F", "did you mean `age`?"),
         ("Weight (kg),Weight (lb)\n1,2", "2 columns named for `weight`"),
         ("id,weight\n,(lb)\np,130", "as in `weight (lb)`"),
         ("72,female\n73,male", "no header that names the pack's inputs"),

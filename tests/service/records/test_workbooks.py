@@ -27,6 +27,11 @@ def test_a_cell_is_read_as_its_owner_sees_it(read, heading, cell, value):
     assert read("a.xlsx", workbook(A=[["id", heading], ["p", cell]])) == [Patient({heading: value}, "p")]
 
 
+def test_decimal_commas_in_text_do_not_touch_true_numbers(read):
+    patients = read("a.xlsx", workbook(A=[["total_hip_bmd"], ["0,815"], ["1,081"], [1.102], [(0.01234, "0%")]]))
+    assert [each.inputs["total_hip_bmd"] for each in patients] == ["0.815", "1.081", "1.102", "1.234 %"]
+
+
 def test_numeric_ids_keep_their_digits(read):
     rows = [["id", "age"], [9434765919, 1], [(7, "000"), 1], ["007", 1], [12.0, 1]]
     assert [each.reference for each in read("a.xlsx", workbook(A=rows))] == ["9434765919", "007", "007", "12"]
