@@ -59,7 +59,7 @@ def decide(
         if alone:
             _print_only_patient(next(answers)[1], file, json_lines, everything)
         else:
-            results = Results(out, first.columns, list(source.inputs), source.units, what_if) if out else None
+            results = Results(out, first.columns, list(source.inputs), source.findings, what_if) if out else None
             _report_table(answers, results, json_lines)
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Source(NamedTuple):
     inputs: Mapping[str, Type]
     labels: Mapping[str, str]  # of the inputs
-    units: Mapping[str, str]  # of the findings to show
+    findings: Mapping[str, Type]  # those to show
     decide_many: Callable[..., Iterator[Answer]]
 
     def answers(self, records: Iterator[Record], **options: bool) -> Iterator[tuple[Record, Answer]]:
@@ -43,7 +43,7 @@ def local(name: str, working: bool, research: bool) -> Iterator[Source]:
     yield Source(
         pack.input_types,
         {name: each.subject.title for name, each in pack.inputs.items()},
-        {name: each.subject.type.unit for name, each in pack.findings.items() if working or not each.working},
+        {name: each.subject.type for name, each in pack.findings.items() if working or not each.working},
         decider.decide_many,
     )
 
@@ -61,7 +61,7 @@ def remote(
         yield Source(
             {each.name: _type(each.type) for each in pack.inputs},
             {each.name: each.title for each in pack.inputs},
-            {each.name: each.type.unit for each in pack.findings if working or not each.working},
+            {each.name: _type(each.type) for each in pack.findings if working or not each.working},
             partial(client.decide_many, name),
         )
 

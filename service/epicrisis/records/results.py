@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from epicrisis.decision import Decision, Finding, Patient, RefusalError
+from epicrisis.language.types import Type
 from epicrisis.precision import DECIMALS
 from epicrisis.records import added, delimited
 from epicrisis.records.cells import Cell, key_of, text_of
@@ -29,13 +30,21 @@ def check_destination(path: Path, source: Path) -> None:
 
 
 class Results:
-    """`findings` maps each one to its unit. Patients from JSON or YAML have no `columns`, and get one an input."""
+    """Patients from JSON or YAML have no `columns`, and get one for each input."""
 
     def __init__(
-        self, path: Path, columns: Columns | None, inputs: Sequence[str], findings: Mapping[str, str], what_if: bool
+        self, path: Path, columns: Columns | None, inputs: Sequence[str], findings: Mapping[str, Type], what_if: bool
     ) -> None:
         self._path, self._columns, self._inputs, self._findings = path, columns, inputs, findings
-        self._explanations = (added.REASON, added.WHAT_IF) if what_if else (added.REASON,)
+        self._classes = [name for name, each in findings.items() if what_if and not each.measured]
+        self._texts = [
+            added.REFUSAL,
+            added.QUESTIONS,
+            *map(added.WHAT_IF.format, self._classes),
+            *map(added.REASON.format, findings),
+            added.ASSUMPTIONS,
+            added.DECIDED_BY,
+        ]
         self._header = columns.table.header if columns else ["id", *inputs]
         self._kept = [place for place in range(len(self._header)) if not columns or place not in columns.added]
         self._is_workbook = path.suffix.lower() == ".xlsx"
@@ -47,22 +56,21 @@ class Results:
 
     def _writer(self, draft: Path) -> AbstractContextManager[Callable[[Sequence[Cell]], None]]:
         own = [self._header[place] for place in self._kept]
-        values = [
+        for_values = [
             heading
-            for name, unit in self._findings.items()
-            for heading in (_value_heading(name, unit, own), added.PROVISIONAL.format(name))
+            for name, each in self._findings.items()
+            for heading in (_value_heading(name, each.unit, own), added.PROVISIONAL.format(name))
         ]
-        explanations = [each.format(name) for name in self._findings for each in self._explanations]
-        texts = [added.REFUSAL, added.QUESTIONS, *explanations, added.ASSUMPTIONS, added.DECIDED_BY]
+        headings = own + for_values + self._texts
         if self._is_workbook:
             from epicrisis.records import xlsx
 
-            widths = [max(_VALUE_WIDTH, *(len(word) + 4 for word in each.split(" "))) for each in own + values]
-            return xlsx.writing(draft, own + values + texts, widths + [_TEXT_WIDTH] * len(texts))
+            widths = [max(_VALUE_WIDTH, *(len(word) + 4 for word in each.split(" "))) for each in own + for_values]
+            return xlsx.writing(draft, headings, widths + [_TEXT_WIDTH] * len(self._texts))
         # A clinic's spreadsheet opens what it saved: semicolons and decimal commas stay.
         delimiter, mark = (self._columns.table.delimiter, self._columns.mark) if self._columns else (",", ".")
         delimiter = "\t" if draft.suffix.lower() == ".tsv" else ";" if delimiter == ";" else ","
-        return delimited.writing(draft, own + values + texts, delimiter, mark)
+        return delimited.writing(draft, headings, delimiter, mark)
 
     def _row(self, record: Record, answer: Answer) -> list[Cell]:
         cells = self._own_cells(record)
@@ -89,14 +97,14 @@ class Results:
 
     def _answer(self, answer: Answer) -> list[Cell]:
         if isinstance(answer, RefusalError):
-            count = len(self._findings)
-            return [*[""] * 2 * count, str(answer), "", *[""] * len(self._explanations) * count, "", ""]
+            return [*[""] * 2 * len(self._findings), str(answer), *[""] * (len(self._texts) - 1)]
         findings = [answer.findings[name] for name in self._findings]
         return [
             *(cell for finding in findings for cell in (_value(finding), "yes" if finding.provisional else "")),
             "",
             " ".join(question.text for question in answer.questions),
-            *(text for finding in findings for text in _explanations(finding)[: len(self._explanations)]),
+            *(next((change.text for change in answer.findings[name].what_if), "") for name in self._classes),
+            *(finding.because for finding in findings),
             " ".join(assumption.text for assumption in answer.assumptions),
             f"{answer.pack} {answer.fingerprint[:12]}",
         ]
@@ -111,10 +119,6 @@ def _value(finding: Finding) -> Cell:
     if finding.value is None or isinstance(finding.value, tuple):
         return shown(finding.value or finding.status)
     return round(finding.value, DECIMALS) if isinstance(finding.value, float) else _cell(finding.value)
-
-
-def _explanations(finding: Finding) -> tuple[str, str]:
-    return finding.because, finding.what_if[0].text if finding.what_if else ""
 
 
 def _cell(value: object) -> Cell:

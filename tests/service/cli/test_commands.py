@@ -1,4 +1,6 @@
 import json
+import os
+import pty
 import signal
 import subprocess
 
@@ -62,6 +64,37 @@ def test_a_table_is_shown_a_line_a_patient(table):
     result = run("decide", "prostate_surgery", table)
     assert result.out.splitlines()[::3] == ["p1  complication_risk=expected; z=80", "p4  ask: leukocytes"]
     assert result.err == "2 patients decided, 2 refused\n  Complications   1 expected, 1 unknown\n"
+
+
+def test_a_service_gives_the_same_table_from_a_clinics_headings(tmp_path, address):
+    table = tmp_path / "ward.csv"
+    table.write_text("Bone clinic\nID;Age (0-120);Sex;Weight (lb);Femoral neck T-score\np1;72;F;130;-2,7\np2;7;X;;\n")
+    for name, more in ("local.csv", []), ("remote.csv", ["--server", address]):
+        assert run("decide", "osteoporosis", table, "--what-if", "--out", tmp_path / name, *more).status == 1
+    written = (tmp_path / "local.csv").read_text(encoding="utf-8")
+    assert "weight (58.97 kg)" in written
+    assert "low bone mass at a femoral neck T-score above -2.5" in written
+    assert (tmp_path / "remote.csv").read_text(encoding="utf-8") == written
+
+
+def test_what_if_is_shown_under_its_finding():
+    lines = run("decide", "osteoporosis", WOMAN_72, "--what-if").out.splitlines()
+    assert lines[2].startswith("  What if: low bone mass at a femoral neck T-score above -2.5")
+
+
+def test_progress_goes_to_a_terminal_and_leaves_the_json_clean(tmp_path, monkeypatch):
+    (tmp_path / "ward.csv").write_text("ipss\n" + "1\n" * 100)
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = pty.openpty()
+    command = [EPICRISIS, "decide", "prostate_surgery", tmp_path / "ward.csv", "--json"]
+    with (tmp_path / "out.jsonl").open("w") as out, subprocess.Popen(command, stdout=out, stderr=terminal):
+        os.close(terminal)
+        shown = b""
+        while b"100 patients decided" not in shown:
+            shown += os.read(screen, 4096)
+    os.close(screen)
+    assert b"100 rows" in shown
+    assert len([json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]) == 100
 
 
 def test_a_refused_patient_gets_each_fault(tmp_path):

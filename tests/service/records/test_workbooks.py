@@ -3,6 +3,8 @@ import datetime
 import pytest
 
 from epicrisis import EpicrisisError, Patient
+from epicrisis.language.types import Type
+from epicrisis.records.patients import read_table
 from tests.workbooks import SHEET, edited, workbook, write_as_excel
 
 PATIENTS = [["id", "age"], ["p", 72]]
@@ -60,6 +62,12 @@ def test_a_formula_gives_its_saved_result_or_is_refused(read):
     assert read("a.xlsx", edited(content, SHEET, b"<v />", b"<v>72</v>")) == [Patient({"age": "72"})]
     for uncalculated in content, edited(content, SHEET, b"<v />", b"<v>0</v>"):
         assert "no saved result" in str(read("a.xlsx", uncalculated)[0])
+
+
+def test_an_old_workbook_is_read_too(data):
+    inputs = {"LB": Type("number"), "ASTV": Type("number", "%")}
+    first = next(read_table(data / "methods/CTG.xls", inputs, print, sheet="Raw Data"))
+    assert (first.place, first.patient.inputs) == ("line 3", {"LB": "120", "ASTV": "73"})
 
 
 def test_the_sheet_is_the_one_with_patients_or_must_be_named(read):
