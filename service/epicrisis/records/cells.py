@@ -20,6 +20,10 @@ class Uncalculated(str):
     """A formula that was saved without its result."""
 
 
+class Formatted(str):
+    """A number, with the sign or unit that its format shows. Unlike typed text, it always has a decimal point."""
+
+
 def text_of(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"  # a spreadsheet shows no more digits

@@ -9,7 +9,7 @@ from epicrisis.decision import RefusalError, Violation
 from epicrisis.language.types import Type
 from epicrisis.language.units import same_unit
 from epicrisis.records.added import REFUSAL, added_columns
-from epicrisis.records.cells import Cell, Uncalculated, from_text, key_of, text_of
+from epicrisis.records.cells import Cell, Formatted, Uncalculated, from_text, key_of, text_of
 from epicrisis.records.files import FileError
 from epicrisis.records.headings import Names, restates, unit_in
 from epicrisis.records.numerals import DoubtfulError, decimal_mark, read_numeral
@@ -64,7 +64,7 @@ class Columns:
         cells = (row.written[column.place] for row in table.sample if not row.fault for column in numeric)
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
         usual = "," if table.delimiter == ";" else "."
-        self.mark = decimal_mark((cell for cell in cells if isinstance(cell, str)), usual)
+        self.mark = decimal_mark((cell for cell in cells if type(cell) is str), usual)
 
     def _match(self, free: dict[int, str], names: Names, inputs: Mapping[str, Type], by_label: bool) -> None:
         settled = set(self.matched)
@@ -123,7 +123,7 @@ class Columns:
             raise DoubtfulError("its formula has no saved result; open the workbook in a spreadsheet and save it")
         if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
             raise DoubtfulError(f"the cell is formatted as a date or time, {cell}, but must be {column.accepts}")
-        mark = self.mark if isinstance(cell, str) else "."
+        mark = "." if isinstance(cell, float | Formatted) else self.mark
         value = from_text(text_of(cell), column.accepts, mark == ",")
         if isinstance(value, list):
             return [f"{each} {column.unit}" for each in value] if column.unit else value

@@ -21,7 +21,7 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS, SHEET_MAIN_NS
 
-from epicrisis.records.cells import Cell, Line, Uncalculated, text_of
+from epicrisis.records.cells import Cell, Formatted, Line, Uncalculated, text_of
 from epicrisis.records.files import FileError
 
 _NS = f"{{{SHEET_MAIN_NS}}}"
@@ -144,9 +144,9 @@ def _shown(number: float, code: str, epoch: datetime.datetime) -> Cell:
             return "#VALUE!"
         return moment.date() if isinstance(moment, datetime.datetime) and number.is_integer() else moment
     if "%" in re.sub(r'"[^"]*"|\\.', "", code):
-        return f"{text_of(100 * number)}%"
+        return Formatted(f"{text_of(100 * number)}%")
     if unit := re.search(r'"\s*([^"\s]+)\s*"$', code):
-        return f"{text_of(number)} {unit[1]}"
+        return Formatted(f"{text_of(number)} {unit[1]}")
     return text_of(number).zfill(len(code)) if re.fullmatch("00+", code) and number.is_integer() else number
 
 

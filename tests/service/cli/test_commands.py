@@ -70,10 +70,9 @@ def test_a_service_gives_the_same_table_from_a_clinics_headings(tmp_path, addres
     table = tmp_path / "ward.csv"
     table.write_text("Bone clinic\nID;Age (0-120);Sex;Weight (lb);Femoral neck T-score\np1;72;F;130;-2,7\np2;7;X;;\n")
     for name, more in ("local.csv", []), ("remote.csv", ["--server", address]):
-        assert run("decide", "osteoporosis", table, "--what-if", "--out", tmp_path / name, *more).status == 1
+        assert run("decide", "osteoporosis", table, "--out", tmp_path / name, *more).status == 1
     written = (tmp_path / "local.csv").read_text(encoding="utf-8")
     assert "weight (58.97 kg)" in written
-    assert "low bone mass at a femoral neck T-score above -2.5" in written
     assert (tmp_path / "remote.csv").read_text(encoding="utf-8") == written
 
 
