@@ -11,6 +11,16 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_settings(tmp_path_factory):
+    """No test writes to the user's audit log, or takes up the user's settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        for name in [name for name in os.environ if name.startswith("EPICRISIS_") and name != "EPICRISIS_DATA"]:
+            patch.delenv(name)
+        yield
+
+
 @pytest.fixture
 def pack(tmp_path):
     return PackFolder(tmp_path / "trial")

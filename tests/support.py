@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from textwrap import dedent
@@ -131,11 +132,22 @@ def run(*arguments):
 
 
 @contextmanager
-def served(*options):
-    """Start the service on a free port, and give its process and its address."""
-    command = [EPICRISIS, "serve", "--listen", "127.0.0.1:0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
+def served(*options, **settings):
+    """Start the service on a free port, and give its process and its address. `settings` go to Popen."""
+    command = [EPICRISIS, "serve", "--listen", "127.0.0.1:0", *map(str, options)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **settings) as service:
         try:
-            yield service, service.stdout.readline().split()[-1]
+            banner = service.stdout.readline()
+            assert banner, "the service did not start"
+            yield service, banner.split()[-1]
         finally:
             service.terminate()
+
+
+def eventually(condition, seconds=60):
+    """Wait for a function to give something true, and give that."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found

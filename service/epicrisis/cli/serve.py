@@ -1,40 +1,98 @@
 """`epicrisis serve`"""
 
-import logging
-import signal
-import threading
+import os
+import tempfile
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from epicrisis.cli.options import Research
-from epicrisis.wording import listing
+from epicrisis.errors import EpicrisisError
+
+if TYPE_CHECKING:
+    from epicrisis.network import Address
+    from epicrisis.server.access import Access
+
+
+def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
+    variable = f"EPICRISIS_{name.upper().replace('-', '_')}"
+    return typer.Option(f"--{name}", metavar=metavar, help=text, envvar=variable, **more)
 
 
 def serve(
-    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="A loopback address.")] = "127.0.0.1:50051",
-    kb: Annotated[Path | None, typer.Option(metavar="DIR", help="Serve the packs here, not the bundled ones.")] = None,
-    research: Research = False,
-    no_audit: Annotated[
-        bool, typer.Option("--no-audit", help="Keep no record of decisions. This release keeps none in any case.")
+    listen: Annotated[str, _option("listen", "HOST:PORT", "Where gRPC is served.")] = "127.0.0.1:50051",
+    http: Annotated[str | None, _option("http", "HOST:PORT", "Also serve HTTP, with health and metrics.")] = None,
+    kb: Annotated[Path | None, _option("kb", "DIR", "Serve the packs here, and reload them when edited.")] = None,
+    research: Annotated[bool, _option("research", None, "Also give the findings that rest on simulated data.")] = False,
+    workers: Annotated[int | None, _option("workers", "N", "Run N processes, restarted if they die.", min=1)] = None,
+    audit: Annotated[
+        str | None, _option("audit", "URL", "sqlite:///PATH or postgresql://...; else a file in your state folder.")
+    ] = None,
+    no_audit: Annotated[bool, _option("no-audit", None, "Keep no record of decisions.")] = False,
+    tls_cert: Annotated[Path | None, _option("tls-cert", "FILE", "The service's certificate chain, as PEM.")] = None,
+    tls_key: Annotated[Path | None, _option("tls-key", "FILE", "Its private key, as PEM.")] = None,
+    client_ca: Annotated[Path | None, _option("client-ca", "FILE", "Callers need a certificate from this CA.")] = None,
+    tokens: Annotated[Path | None, _option("tokens", "FILE", "Callers need a token: `NAME TOKEN` a line.")] = None,
+    trusted_proxy: Annotated[
+        bool, _option("trusted-proxy", None, "Only a proxy can reach the ports, and it checks and names callers.")
     ] = False,
 ) -> None:
-    """Serve decisions over gRPC until SIGTERM or Ctrl-C."""
-    stopping = threading.Event()
-    for signal_number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(signal_number, lambda *_: stopping.set())
+    """Serve decisions until SIGTERM or Ctrl-C. Beyond loopback, it needs TLS and a way to tell who is calling."""
+    import asyncio
 
-    from epicrisis.catalog import BUNDLED_PACKS, load_all
-    from epicrisis.server.listener import Listener, ListenError, loopback_host
+    from epicrisis.server.logs import log_as_json
+    from epicrisis.server.settings import Settings
+
+    if audit is not None and no_audit:
+        raise typer.BadParameter("it contradicts --audit, or EPICRISIS_AUDIT", param_hint="--no-audit")
+    access = _access(tls_cert, tls_key, client_ca, tokens, trusted_proxy)
+    addresses = _address(listen, "--listen", access), _address(http, "--http", access) if http else None
+    if http and not (find_spec("starlette") and find_spec("uvicorn")):
+        raise EpicrisisError("--http needs starlette and uvicorn; install epicrisis with its `web` extra")
+    if not audit and not no_audit:
+        from epicrisis.audit.log import default_url
+
+        audit = default_url()
+    settings = Settings(*addresses, access, kb, research, audit)
+    log_as_json()
+    if workers is None:
+        from epicrisis.server.process import serve_alone
+
+        asyncio.run(serve_alone(settings))
+        return
+    # Workers keep their counts in mapped files, which a full disk would turn into a crash.
+    memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix="epicrisis-", dir=memory) as counts:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts  # prometheus_client reads it on import
+        from epicrisis.server.supervisor import supervise
+
+        asyncio.run(supervise(settings, workers))
+
+
+def _access(
+    certificate: Path | None, key: Path | None, client_ca: Path | None, tokens: Path | None, trusted_proxy: bool
+) -> "Access":
+    from epicrisis.network import read_certificates, read_identity
+    from epicrisis.server.access import Access, read_tokens
+
+    if certificate and key:
+        read_identity(certificate, key)
+    elif certificate or key or client_ca:
+        raise typer.BadParameter("TLS needs both --tls-cert and --tls-key")
+    if client_ca:
+        read_certificates(client_ca)
+    return Access(certificate, key, client_ca, read_tokens(tokens) if tokens else {}, trusted_proxy)
+
+
+def _address(text: str, option: str, access: "Access") -> "Address":
+    from epicrisis.network import Address, NetworkError, is_loopback
 
     try:
-        loopback_host(listen)
-    except ListenError as error:
-        raise typer.BadParameter(str(error), param_hint="--listen") from None
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    deciders = load_all(kb or BUNDLED_PACKS, research=research)
-    with Listener(deciders, listen) as listener:
-        print(f"Serving {listing(deciders)}{' for research' if research else ''} on {listener.address}", flush=True)
-        while not stopping.wait(0.2):  # a signal that lands on one of gRPC's threads does not end an endless wait
-            pass
+        address = Address.parse(text)
+    except NetworkError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
+    if not is_loopback(address.host) and not access.fit_for_a_network:
+        needs = "TLS (--tls-cert and --tls-key) with --tokens or --client-ca, or else --trusted-proxy"
+        raise typer.BadParameter(f"`{address.host}` is not a loopback address, so it needs {needs}", param_hint=option)
+    return address

@@ -1,29 +1,48 @@
 """Turns an exception into what the caller is told, and into a log line that holds no patient's values."""
 
-import logging
-import traceback
 from typing import NoReturn
 
 import grpc
 from google.rpc import code_pb2, status_pb2
 from google.rpc.error_details_pb2 import BadRequest
-from grpc_status import rpc_status
 
 from epicrisis.decision import RefusalError
-from epicrisis.errors import UnknownPackError
+from epicrisis.errors import EpicrisisError, UnknownPackError
 from epicrisis.models.cards import ModelError
+from epicrisis.server.logs import log
 from epicrisis.v1 import decision_pb2 as pb
 from epicrisis.wording import shortened
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+STATUS_CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 # A status travels in the call's trailers, and clients start to drop trailers at 8 KB.
 _STATUS_BYTES = 5_000
 _MESSAGE_LENGTH = 400
 _DESCRIPTION_LENGTHS = (500, 60, 20, 3)
 
-log = logging.getLogger("epicrisis.server")
+
+class CallError(EpicrisisError):
+    """Fails a call with this status."""
+
+    def __init__(self, code: grpc.StatusCode, text: str) -> None:
+        super().__init__(text)
+        self.code = code
+
+
+class FailedError(Exception):
+    """Fails a call for one patient with that patient's Error."""
+
+    def __init__(self, error: pb.Error) -> None:
+        self.error = error
 
 
 def error_message(error: Exception, reference: str = "") -> pb.Error:
+    if isinstance(error, FailedError):
+        return error.error
+    if isinstance(error, CallError):
+        return pb.Error(reference=reference, code=error.code.value[0], message=str(error))
     if isinstance(error, RefusalError):
         violations = [pb.Violation(field=field, description=description) for field, description in error.violations]
         text = shortened(str(error), _MESSAGE_LENGTH)
@@ -33,16 +52,16 @@ def error_message(error: Exception, reference: str = "") -> pb.Error:
     if isinstance(error, ModelError):
         log.error("%s", error)
         return pb.Error(reference=reference, code=code_pb2.INTERNAL, message=str(error))
-    # Any other exception's text could quote the patient, so only its kind and place are kept.
-    log.error("a decision failed with %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    log.error("a decision failed", exc_info=error)
     return pb.Error(reference=reference, code=code_pb2.INTERNAL, message="the decision failed; see the service's log")
 
 
-def abort(context: grpc.ServicerContext, error: pb.Error) -> NoReturn:
+async def abort(context: Context, error: pb.Error) -> NoReturn:
     status = status_pb2.Status(code=error.code, message=shortened(error.message, _MESSAGE_LENGTH))
     if error.violations:
         status.details.add().Pack(_bad_request(error))
-    context.abort_with_status(rpc_status.to_status(status))
+    trailers = (("grpc-status-details-bin", status.SerializeToString()),)
+    await context.abort(STATUS_CODES[error.code], status.message, trailers)
 
 
 def _bad_request(error: pb.Error) -> BadRequest:

@@ -1,69 +1,66 @@
-"""Puts the service on a loopback port, with health and reflection."""
+"""Puts the core on a gRPC port, with health and reflection."""
 
-import ipaddress
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import Self
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
-from epicrisis.engine.decider import Decider
-from epicrisis.errors import EpicrisisError
-from epicrisis.server.service import MAX_STREAMS, DecisionService
-from epicrisis.v1 import decision_pb2 as pb
-from epicrisis.v1.decision_pb2_grpc import add_DecisionServiceServicer_to_server
+from epicrisis.network import Address, NetworkError, read_certificates, read_identity
+from epicrisis.server.access import Access
+from epicrisis.server.core import Core
+from epicrisis.server.gate import Gate, Method
+from epicrisis.server.health import Health
+from epicrisis.server.limits import CALL_GRACE, MAX_MESSAGE_BYTES
+from epicrisis.server.service import HEALTH_NAME, SERVICE_NAME, DecisionService, reflect
 
-SERVICE_NAME = pb.DESCRIPTOR.services_by_name["DecisionService"].full_name
-GRACE_SECONDS = 3
+_OPTIONS = [
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    # Past these gRPC cancels new calls without a reason. The core's lower limit gives one.
+    ("grpc.server.max_pending_requests", 20_000),
+    ("grpc.server.max_pending_requests_hard_limit", 30_000),
+    # Finds the streams of a caller that has vanished.
+    ("grpc.keepalive_time_ms", 60_000),
+]
 
-_THREADS = MAX_STREAMS + 16
 
-
-class ListenError(EpicrisisError):
-    pass
-
-
-def loopback_host(address: str) -> str:
-    """The service has no TLS and no authentication, so patients' data must not leave the machine."""
-    host, _, port = address.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535:
-        raise ListenError(f"`{address}` is not HOST:PORT")
+@asynccontextmanager
+async def listening(core: Core, address: Address, access: Access, *, shared: bool = False) -> AsyncIterator[Address]:
+    """On leaving, it refuses new calls and lets open ones finish. Only workers should ask for a `shared` port."""
+    gate = Gate(_methods(core), access)
+    server = grpc.aio.server(handlers=[gate], options=[*_OPTIONS, ("grpc.so_reuseport", shared)])
     try:
-        loopback = host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        loopback = False
-    if not loopback:
-        raise ListenError(f"`{host}` is not a loopback address, and the service has no TLS; use 127.0.0.1 or [::1]")
-    return host
+        if access.certificate and access.key:
+            clients = read_certificates(access.client_ca) if access.client_ca else None
+            identity = read_identity(access.certificate, access.key)
+            port = server.add_secure_port(str(address), grpc.ssl_server_credentials([identity], clients, bool(clients)))
+        else:
+            port = server.add_insecure_port(str(address))
+    except RuntimeError:
+        raise NetworkError(f"cannot listen on {address}; is the port in use?") from None
+    await server.start()
+    try:
+        yield address._replace(port=port)
+    finally:
+        await gate.wind_down()
+        await server.stop(CALL_GRACE)
 
 
-class Listener:
-    """Serves from the moment that it is made until it is stopped. Port 0 takes any free port."""
-
-    def __init__(self, deciders: Mapping[str, Decider], address: str) -> None:
-        host = loopback_host(address)
-        # By default two servers share a port in silence, and each gets some of the calls.
-        self._server = grpc.server(ThreadPoolExecutor(_THREADS), options=[("grpc.so_reuseport", 0)])
-        self._health = health.HealthServicer()
-        self._health.set(SERVICE_NAME, health_pb2.HealthCheckResponse.SERVING)
-        add_DecisionServiceServicer_to_server(DecisionService(deciders), self._server)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        reflection.enable_server_reflection([SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server)
-        try:
-            self.address = f"{host}:{self._server.add_insecure_port(address)}"
-        except RuntimeError:
-            raise ListenError(f"cannot listen on {address}; is the port in use?") from None
-        self._server.start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
-
-    def stop(self) -> None:
-        """Refuse new calls, and give those under way a moment to finish."""
-        self._health.enter_graceful_shutdown()
-        self._server.stop(GRACE_SECONDS).wait()
+def _methods(core: Core) -> dict[str, Method]:
+    service, health = DecisionService(core), Health(core)
+    reflection = [Method("ServerReflectionInfo", reflect, streams=True)]
+    services = {
+        SERVICE_NAME: [
+            Method("Decide", service.decide),
+            Method("DecideBatch", service.decide_batch),
+            Method("DecideStream", service.decide_stream, streams=True),
+            Method("ListPacks", service.list_packs),
+            Method("DescribePack", service.describe_pack),
+        ],
+        HEALTH_NAME: [
+            Method("Check", health.check, public=True),
+            Method("Watch", health.watch, streams=True, public=True),
+        ],
+        "grpc.reflection.v1.ServerReflection": reflection,
+        "grpc.reflection.v1alpha.ServerReflection": reflection,
+    }
+    return {f"/{name}/{method.name}": method for name, methods in services.items() for method in methods}

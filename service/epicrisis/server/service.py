@@ -1,80 +1,55 @@
-"""The five calls of DecisionService."""
+"""What each gRPC method does, from a request's bytes to a response's. `gate` has let the caller in."""
 
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator
 
 import grpc
+from grpc_health.v1 import health
+from grpc_reflection.v1alpha import reflection, reflection_pb2
 
-from epicrisis.decision import RefusalError, Violation
-from epicrisis.engine.decider import Decider
-from epicrisis.errors import UnknownPackError
-from epicrisis.messages import encode_decision, read_inputs
+from epicrisis.server.core import Core
 from epicrisis.server.descriptions import description, outline
-from epicrisis.server.failures import abort, error_message
+from epicrisis.server.failures import CallError, Context, error_message
+from epicrisis.server.wire import parsed, read_batch, read_request, write_batch, write_result
 from epicrisis.v1 import decision_pb2 as pb
-from epicrisis.v1.decision_pb2_grpc import DecisionServiceServicer
 
-MAX_BATCH = 100  # keeps a reply under the 4 MB that clients accept by default
-MAX_STREAMS = 32  # each holds a thread, even when idle
+SERVICE_NAME = pb.DESCRIPTOR.services_by_name["DecisionService"].full_name
+HEALTH_NAME = health.SERVICE_NAME
+
+_REFLECTION = reflection.aio.ReflectionServicer([SERVICE_NAME, HEALTH_NAME, reflection.SERVICE_NAME])
 
 
-class DecisionService(DecisionServiceServicer):
-    def __init__(self, deciders: Mapping[str, Decider]) -> None:
-        self._deciders = deciders
-        self._streams = threading.BoundedSemaphore(MAX_STREAMS)
+class DecisionService:
+    def __init__(self, core: Core) -> None:
+        self._core = core
 
-    def Decide(self, request: pb.DecideRequest, context: grpc.ServicerContext) -> pb.DecideResponse:
-        response = pb.DecideResponse()
-        if error := self._decide(request, response.decision):
-            abort(context, error)
-        return response
+    async def decide(self, sent: bytes, context: Context, caller: str) -> bytes:
+        return write_result(await self._core.decide_one(read_request(sent), caller))
 
-    def DecideBatch(self, request: pb.DecideBatchRequest, context: grpc.ServicerContext) -> pb.DecideBatchResponse:
-        if len(request.requests) > MAX_BATCH:
-            fault = f"a batch holds at most {MAX_BATCH} requests; split it, or use DecideStream"
-            abort(context, error_message(RefusalError([Violation("requests", fault)])))
-        response = pb.DecideBatchResponse()
-        for each in request.requests:
-            if not context.is_active():
-                break
-            result = response.results.add()
-            if error := self._decide(each, result.decision):
-                result.error.CopyFrom(error)
-        return response
+    async def decide_batch(self, sent: bytes, context: Context, caller: str) -> bytes:
+        return write_batch(await self._core.decide(read_batch(sent), caller))
 
-    def DecideStream(
-        self, request_iterator: Iterator[pb.DecideStreamRequest], context: grpc.ServicerContext
-    ) -> Iterator[pb.DecideStreamResponse]:
-        if not self._streams.acquire(blocking=False):
-            context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, f"{MAX_STREAMS} streams are open already")
-        try:
-            for request in request_iterator:
-                response = pb.DecideStreamResponse()
-                if error := self._decide(request, response.decision):
-                    response.error.CopyFrom(error)
-                yield response
-        finally:
-            self._streams.release()
+    async def decide_stream(self, stream: AsyncIterator[bytes], context: Context, caller: str) -> None:
+        async for sent in stream:
+            request = read_request(sent)
+            try:
+                (result,) = await self._core.decide([request], caller)
+            except CallError as error:
+                if error.code is not grpc.StatusCode.RESOURCE_EXHAUSTED:
+                    raise
+                result = error_message(error, request.reference)
+            await context.write(write_result(result))
 
-    def ListPacks(self, request: pb.ListPacksRequest, context: grpc.ServicerContext) -> pb.ListPacksResponse:
-        return pb.ListPacksResponse(packs=[outline(decider.pack) for decider in self._deciders.values()])
+    async def list_packs(self, sent: bytes, context: Context, caller: str) -> bytes:
+        parsed(pb.ListPacksRequest, sent)
+        packs = [outline(decider.pack) for decider in self._core.deciders.values()]
+        return pb.ListPacksResponse(packs=packs).SerializeToString()
 
-    def DescribePack(self, request: pb.DescribePackRequest, context: grpc.ServicerContext) -> pb.DescribePackResponse:
-        try:
-            return pb.DescribePackResponse(pack=description(self._decider(request.pack)))
-        except UnknownPackError as error:
-            abort(context, error_message(error))
+    async def describe_pack(self, sent: bytes, context: Context, caller: str) -> bytes:
+        decider = self._core.decider(parsed(pb.DescribePackRequest, sent).pack)
+        return pb.DescribePackResponse(pack=description(decider)).SerializeToString()
 
-    def _decider(self, pack: str) -> Decider:
-        if pack not in self._deciders:
-            raise UnknownPackError.among(pack, self._deciders)
-        return self._deciders[pack]
 
-    def _decide(self, request: pb.DecideRequest | pb.DecideStreamRequest, into: pb.Decision) -> pb.Error | None:
-        try:
-            decider, inputs = self._decider(request.pack), read_inputs(request.inputs)
-            decision = decider.decide(inputs, request.reference, drivers=request.drivers)
-            into.MergeFromString(encode_decision(decision))
-        except Exception as error:  # gRPC would log it, patient's values and all, and end the batch or the stream
-            return error_message(error, request.reference)
-        return None
+async def reflect(stream: AsyncIterator[bytes], context: Context, caller: str) -> None:
+    requests = (parsed(reflection_pb2.ServerReflectionRequest, sent) async for sent in stream)
+    async for reply in _REFLECTION.ServerReflectionInfo(requests, context):  # type: ignore[attr-defined]
+        await context.write(reply.SerializeToString())

@@ -1,24 +1,23 @@
 import json
 import logging
-import queue
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 from google.protobuf import json_format
-from google.rpc.error_details_pb2 import BadRequest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
-from grpc_status import rpc_status
 
 from epicrisis import Client, RefusalError, ServiceError, UnknownPackError
 from epicrisis.catalog import load_all
 from epicrisis.decision import Patient
 from epicrisis.messages import as_json
-from epicrisis.server.listener import SERVICE_NAME, Listener, ListenError, loopback_host
-from epicrisis.server.service import MAX_BATCH, MAX_STREAMS
+from epicrisis.server.limits import MAX_BATCH, MAX_REFERENCE
+from epicrisis.server.logs import JsonFormatter
+from epicrisis.server.service import SERVICE_NAME
 from epicrisis.v1 import decision_pb2 as pb
 from epicrisis.v1.decision_pb2_grpc import DecisionServiceStub
+from tests.serving import failure, fields_at_fault, in_process
 from tests.support import ROOT
 
 EXAMPLES = sorted(ROOT.glob("kb/*/examples/*.json"))
@@ -38,8 +37,8 @@ def deciders(bone):
 
 @pytest.fixture(scope="module")
 def address(deciders):
-    with Listener(deciders, "127.0.0.1:0") as listener:
-        yield listener.address
+    with in_process(deciders) as address:
+        yield address
 
 
 @pytest.fixture
@@ -59,19 +58,6 @@ def client(address):
         yield client
 
 
-def failure(call, request):
-    with pytest.raises(grpc.RpcError) as caught:
-        call(request)
-    return caught.value
-
-
-def fields_at_fault(error):
-    bad_request = BadRequest()
-    assert error.code() is grpc.StatusCode.INVALID_ARGUMENT
-    assert rpc_status.from_call(error).details[0].Unpack(bad_request)
-    return {violation.field for violation in bad_request.field_violations}
-
-
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_the_client_gets_what_the_engine_decides(client, deciders, path):
     pack, inputs, reference = example(path)
@@ -87,6 +73,13 @@ def test_our_json_is_protobufs(stub, deciders, path):
     message = stub.Decide(pb.DecideRequest(pack=pack, inputs=inputs, reference=reference, drivers=True)).decision
     ours = as_json(deciders[pack].decide(inputs, reference, drivers=True)) | {"id": message.id}
     assert json_format.Parse(json.dumps(ours), pb.Decision()) == message
+
+
+def test_what_if_changes_are_given_on_request(client, bone):
+    inputs = {"age": 72, "sex": "female", "femoral_neck_t": -2.7}
+    remote = client.decide("osteoporosis", inputs, what_if=True)
+    assert remote.findings["bone_density"].what_if
+    assert remote.findings == bone.decide(inputs, what_if=True).findings
 
 
 def test_a_refusal_names_every_field(stub):
@@ -120,24 +113,9 @@ def test_one_bad_item_fails_neither_a_batch_nor_a_stream(stub):
 
 def test_the_largest_batch_fits_a_default_client_and_a_larger_is_refused(stub):
     pack, inputs, _ = example(ROOT / "kb/osteoporosis/examples/man_74_full_history.json")
-    requests = [pb.DecideRequest(pack=pack, inputs=inputs, drivers=True)] * MAX_BATCH
+    requests = [pb.DecideRequest(pack=pack, inputs=inputs, reference="語" * MAX_REFERENCE, drivers=True)] * MAX_BATCH
     assert len(stub.DecideBatch(pb.DecideBatchRequest(requests=requests)).results) == MAX_BATCH
     assert fields_at_fault(failure(stub.DecideBatch, pb.DecideBatchRequest(requests=[*requests, GOOD]))) == {"requests"}
-
-
-def test_idle_streams_leave_room_for_other_calls(deciders):
-    with Listener(deciders, "127.0.0.1:0") as listener, grpc.insecure_channel(listener.address) as channel:
-        stub, feeds = DecisionServiceStub(channel), [queue.Queue() for _ in range(MAX_STREAMS)]
-        streams = [stub.DecideStream(iter(feed.get, None)) for feed in feeds]
-        for feed, stream in zip(feeds, streams, strict=True):
-            feed.put(pb.DecideStreamRequest(**GOOD))
-            next(stream)
-        assert failure(next, stub.DecideStream(iter([]))).code() is grpc.StatusCode.RESOURCE_EXHAUSTED
-        assert stub.Decide(pb.DecideRequest(**GOOD), timeout=30).decision.reference == "good"
-        for feed, stream in zip(feeds, streams, strict=True):
-            feed.put(None)
-            assert list(stream) == []
-        assert list(stub.DecideStream(iter([]))) == []
 
 
 def test_eight_callers_each_get_their_own_answer(client):
@@ -187,19 +165,9 @@ def test_many_patients_come_back_in_order(client):
 
 def test_a_failure_logs_and_returns_no_patient_value(client, bone, monkeypatch, caplog):
     monkeypatch.setattr(bone, "decide", lambda inputs, *_, **__: int(f"weighs {inputs['weight']}"))
+    caplog.handler.setFormatter(JsonFormatter())
     with caplog.at_level(logging.DEBUG), pytest.raises(ServiceError) as caught:
         client.decide("osteoporosis", {"weight": 61.234})
     assert caught.value.code is grpc.StatusCode.INTERNAL
     assert "ValueError" in caplog.text
     assert "61.234" not in caplog.text + str(caught.value)
-
-
-def test_two_servers_never_share_a_port(deciders, address):
-    with pytest.raises(ListenError, match="in use"):
-        Listener(deciders, address)
-
-
-@pytest.mark.parametrize("address", ["0.0.0.0:1", "[::]:1", "clinic.example:1", ":1", "50051", "127.0.0.1:99999"])
-def test_only_a_loopback_address_is_accepted(address):
-    with pytest.raises(ListenError):
-        loopback_host(address)

@@ -1,0 +1,139 @@
+"""Decides, audits and counts, whichever way a call came."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from grpc import StatusCode
+
+from epicrisis.audit.entry import AuditError, Entry
+from epicrisis.decision import Decision, RefusalError, Violation
+from epicrisis.engine.decider import Decider
+from epicrisis.errors import UnknownPackError
+from epicrisis.language.pack import Pack
+from epicrisis.messages import encode_decision
+from epicrisis.server import metrics
+from epicrisis.server.failures import STATUS_CODES, CallError, FailedError, error_message
+from epicrisis.server.limits import MAX_BATCH, MAX_CALLS, MAX_PATIENTS, MAX_REFERENCE
+from epicrisis.server.turns import Turns
+from epicrisis.v1 import decision_pb2 as pb
+
+if TYPE_CHECKING:
+    from epicrisis.audit.log import AuditLog
+
+_SMALL_BYTES = 16_000
+
+
+class Request(NamedTuple):
+    pack: str
+    read: Callable[[Pack], Mapping[str, object]]  # gives the inputs for the version that decides, or refuses
+    size: int  # in bytes, as sent
+    reference: str = ""
+    drivers: bool = False
+    what_if: bool = False
+
+
+class Answer(NamedTuple):
+    decision: Decision
+    encoded: bytes  # a serialised Decision message
+    inputs: Mapping[str, object]
+
+
+class Core:
+    """Call it from one event loop. Any thread may `replace` the packs."""
+
+    def __init__(self, deciders: Mapping[str, Decider], audit: "AuditLog | None", *, research: bool = False) -> None:
+        self.deciders = deciders
+        self.audit = audit
+        self.draining = False
+        self._research = research
+        self._turns = Turns()
+        self._calls = self._patients = 0
+
+    @property
+    def ready(self) -> bool:
+        return not self.draining and (self.audit is None or self.audit.writable)
+
+    def replace(self, deciders: Mapping[str, Decider]) -> None:
+        """Calls under way finish on the version that they began with."""
+        self.deciders = deciders
+
+    def decider(self, pack: str) -> Decider:
+        return _decider(pack, self.deciders)
+
+    async def decide_one(self, request: Request | pb.Error, caller: str) -> Answer:
+        (result,) = await self.decide([request], caller)
+        if isinstance(result, pb.Error):
+            raise FailedError(result)
+        return result
+
+    async def decide(self, requests: Sequence[Request | pb.Error], caller: str) -> list[Answer | pb.Error]:
+        """A result for each request, all from one version of the packs, and each decision durable in the audit log.
+
+        An Error stands for a request that could not be read, and keeps its place. If the call fails as a whole, this
+        raises what `error_message` can word. Cancelling it stops the work.
+        """
+        require_batch_size(len(requests))
+        self._turns.arrivals += 1
+        if self._calls >= MAX_CALLS or self._patients + len(requests) > MAX_PATIENTS:
+            raise CallError(StatusCode.RESOURCE_EXHAUSTED, "the service is overloaded; try again shortly")
+        deciders = self.deciders
+        self._calls += 1
+        self._patients += len(requests)
+        try:
+            results = [await self._result(each, deciders) if isinstance(each, Request) else each for each in requests]
+            if self.audit:
+                await self._record(self.audit, results, deciders, caller)
+        finally:
+            self._calls -= 1
+            self._patients -= len(requests)
+        for request, result in zip(requests, results, strict=True):
+            pack = request.pack if isinstance(request, Request) and request.pack in deciders else ""
+            metrics.count_patient(pack, "OK" if isinstance(result, Answer) else STATUS_CODES[result.code].name)
+        return results
+
+    async def _result(self, request: Request, deciders: Mapping[str, Decider]) -> Answer | pb.Error:
+        unforeseeable = request.what_if or request.size > _SMALL_BYTES
+        kind = (request.pack if request.pack in deciders else "", request.drivers)
+        return await self._turns.run(partial(_decide, request, deciders), None if unforeseeable else kind)
+
+    async def _record(
+        self, audit: "AuditLog", results: Sequence[Answer | pb.Error], deciders: Mapping[str, Decider], caller: str
+    ) -> None:
+        answers = [each for each in results if isinstance(each, Answer)]
+        entries = [
+            Entry(
+                decision.id, caller, decision.reference, deciders[decision.pack].pack, self._research, inputs, encoded
+            )
+            for decision, encoded, inputs in answers
+        ]
+        try:
+            await asyncio.wrap_future(audit.record(entries))
+        except AuditError:  # the log reports its own fault, which is the operator's business and not the caller's
+            message = "the audit log cannot be written, so no decision is given; try again shortly"
+            raise CallError(StatusCode.UNAVAILABLE, message) from None
+
+
+def require_batch_size(size: int) -> None:
+    if size > MAX_BATCH:
+        fault = f"a batch holds at most {MAX_BATCH} requests; split it, or use DecideStream"
+        raise RefusalError([Violation("requests", fault)])
+
+
+def _decider(pack: str, deciders: Mapping[str, Decider]) -> Decider:
+    if pack not in deciders:
+        raise UnknownPackError.among(pack, deciders)
+    return deciders[pack]
+
+
+def _decide(request: Request, deciders: Mapping[str, Decider]) -> Answer | pb.Error:
+    try:
+        if len(request.reference) > MAX_REFERENCE:
+            raise RefusalError([Violation("reference", f"it is over {MAX_REFERENCE:,} characters long")])
+        decider = _decider(request.pack, deciders)
+        inputs = request.read(decider.pack)
+        decision = decider.decide(inputs, request.reference, drivers=request.drivers, what_if=request.what_if)
+        return Answer(decision, encode_decision(decision), inputs)
+    except Exception as error:  # whatever it is, the rest of the batch or the stream goes on
+        return error_message(error, request.reference[:MAX_REFERENCE])

@@ -1,0 +1,56 @@
+"""What Prometheus is told. Every label is one of our own names or a loaded pack's, never a caller's text."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, disable_created_metrics, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from epicrisis.engine.decider import Decider
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+_OWN = CollectorRegistry()
+_CALLS = Counter("epicrisis_calls", "Calls ended.", ["method", "code"], registry=_OWN)
+_SECONDS = Histogram("epicrisis_call_seconds", "How long calls took.", ["method"], buckets=_BUCKETS, registry=_OWN)
+_PATIENTS = Counter("epicrisis_decisions", "Patients decided or refused.", ["pack", "code"], registry=_OWN)
+RELOADS = Counter("epicrisis_reloads", "Tries at loading edited packs.", ["result"], registry=_OWN)
+STALE = Gauge("epicrisis_reload_failing", "1 while the folder is refused.", multiprocess_mode="max", registry=_OWN)
+RESTARTS = Counter("epicrisis_worker_restarts", "Workers that ended unasked.", registry=_OWN)
+
+# Looking a series up by its labels costs more than counting in it.
+_calls, _seconds, _patients = cache(_CALLS.labels), cache(_SECONDS.labels), cache(_PATIENTS.labels)
+
+
+def count_call(method: str, code: str, seconds: float | None = None) -> None:
+    _calls(method, code).inc()
+    if seconds is not None:
+        _seconds(method).observe(seconds)
+
+
+def count_patient(pack: str, code: str) -> None:
+    _patients(pack, code).inc()
+
+
+class Report(Collector):
+    """The counts of every worker together, and the state of this one."""
+
+    def __init__(self, deciders: Mapping[str, Decider], ready: bool) -> None:
+        self._deciders = deciders
+        self._ready = ready
+
+    def collect(self) -> Iterator[Metric]:
+        shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
+        yield from (MultiProcessCollector(None) if shared else _OWN).collect()  # type: ignore[no-untyped-call]
+        yield GaugeMetricFamily("epicrisis_ready", "0 while the audit log cannot be written.", self._ready)
+        packs = GaugeMetricFamily("epicrisis_pack_info", "The packs being served.", labels=["pack", "fingerprint"])
+        for name, decider in self._deciders.items():
+            packs.add_metric([name, decider.pack.fingerprint], 1)
+        yield packs
+
+    def text(self) -> bytes:
+        return generate_latest(self)
