@@ -143,9 +143,11 @@ class _Page:
         definition = self._pack.inputs[name]
         parts = {part.title: self._told(part) for part in parts_of(definition) if part.role is Role.LOGIC}
         assumed = parts.pop("the assumption", "")
+        if "the choice" in parts:
+            del parts["the type"]
         if "the range" in parts:
             parts.pop("the unit", "")
-        takes = ", ".join(parts.values()) + (f"<br>If absent, assumed: {assumed}" if assumed else "")
+        takes = "; ".join(parts.values()) + (f"<br>If absent, assumed: {assumed}" if assumed else "")
         return [self._heading(name), escape(definition.ask), takes]
 
     def _cases(self, cases: Sequence[Node]) -> list[list[str]]:

@@ -171,7 +171,7 @@ def test_a_retrained_model_is_a_change(folders):
     folders[0].model("m", {"x": 1})
     folders[1].model("m", {"x": 2}, above="not_applicable")
     comparison = Comparison(*(folder.load("f: {model: m}") for folder in folders))
-    assert [edit.after.title for edit in comparison.edits] == ["the model", "the training range of `x`"]
+    assert [edit.after.title for edit in comparison.edits] == ["the model", "the training range"]
     assert blamed(comparison, x=1)["f"].startswith("the model")
 
 

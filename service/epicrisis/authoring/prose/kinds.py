@@ -19,12 +19,11 @@ from epicrisis.language.pack import Body, Finding, Input
 from epicrisis.language.shapes import Circle, Line, Point, Polygon, Shape
 from epicrisis.language.types import Scalar
 from epicrisis.models.cards import Card, Feature
-from epicrisis.wording import listing, shown
+from epicrisis.wording import listing, shown, span_of
 
 PRIORITY = "the priority"
 OTHERWISE = "the answer otherwise"
 
-_PAST_THE_RANGE = {"clamp": "is taken as that end", "not_applicable": "gets no answer"}
 
 
 def parts_of(definition: Input | Finding[Body]) -> list[Part]:
@@ -166,18 +165,21 @@ def _model(body: ModelCall) -> list[Part]:
     text = (
         f"{body.model.name} (SHA-256 {card.sha256[:12]}), which gives {output} from {listing(f'`{n}`' for n in names)}"
     )
-    codes = [feature.codes for feature in card.inputs]
-    limits = [
-        Part(f"the training range of `{each.name}`", _trained(each), _trained(each))
-        for each in card.inputs
-        if each.type != "boolean"
+    model = Part("the model", text, (card.sha256, card.output, names, [each.codes for each in card.inputs]), reads=names)
+    return [model, _training_range(card.inputs), *_card(card)]
+
+
+def _training_range(features: Sequence[Feature]) -> Part:
+    ranges = [
+        f"`{each.name}` {listing(each.codes, 'or') if each.codes else span_of(*each.range, each.unit)}"
+        for each in features
     ]
-    return [Part("the model", text, (card.sha256, card.output, names, codes), reads=names), *limits, *_card(card)]
-
-
-def _trained(feature: Feature) -> str:
-    if feature.codes:
-        return listing(sorted(feature.codes), "or")
-    below, above = _PAST_THE_RANGE[feature.below], _PAST_THE_RANGE[feature.above]
-    outside = f"a value outside {below}" if below == above else f"a value below {below}, and one above {above}"
-    return f"{in_full(feature.range[0])} to {in_full(feature.range[1], feature.unit)}; {outside}"
+    unanswered = [
+        f"`{each.name}` is {side} it"
+        for each in features
+        for side, policy in (("below", each.below), ("above", each.above))
+        if policy != "clamp" and each.type in ("number", "series")
+    ]
+    text = f"{'; '.join(ranges)}. A number outside it is taken as the nearest end"
+    text += f", but there is no answer if {listing(unanswered, 'or')}" if unanswered else ""
+    return Part("the training range", text, [(each.range, each.unit, each.below, each.above) for each in features])
