@@ -24,7 +24,7 @@ class Decider:
         self._admission = Admission(plan)
         self._rule_base = RuleBase(compile_steps(plan))
         self._reporter = Reporter(plan)
-        self._explorer = Explorer(plan, lambda part: Decider(part, research=research).chain)
+        self._explorer = Explorer(plan)
 
     def decide(
         self, inputs: Mapping[str, object], reference: str = "", *, drivers: bool = False, what_if: bool = False
@@ -35,10 +35,7 @@ class Decider:
         """
         memory = self.chain(inputs, reference, drivers)
         decision = self._reporter.report(memory, reference)
-        if not what_if:
-            return decision
-        given = {name: memory[name].value for name, value in inputs.items() if value is not None}
-        return self._explorer.with_changes(decision, given, self.chain)
+        return self._explorer.with_changes(decision, inputs, memory, self.chain) if what_if else decision
 
     def chain(self, inputs: Mapping[str, object], reference: str = "", drivers: bool = False) -> Memory:
         """The working memory once nothing is left to fire."""

@@ -25,7 +25,6 @@ PRIORITY = "the priority"
 OTHERWISE = "the answer otherwise"
 
 
-
 def parts_of(definition: Input | Finding[Body]) -> list[Part]:
     if isinstance(definition, Input):
         return input_parts(definition)
@@ -165,7 +164,9 @@ def _model(body: ModelCall) -> list[Part]:
     text = (
         f"{body.model.name} (SHA-256 {card.sha256[:12]}), which gives {output} from {listing(f'`{n}`' for n in names)}"
     )
-    model = Part("the model", text, (card.sha256, card.output, names, [each.codes for each in card.inputs]), reads=names)
+    model = Part(
+        "the model", text, (card.sha256, card.output, names, [each.codes for each in card.inputs]), reads=names
+    )
     return [model, _training_range(card.inputs), *_card(card)]
 
 

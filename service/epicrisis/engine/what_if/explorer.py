@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -10,49 +10,42 @@ from epicrisis.decision import Decision, RefusalError, WhatIf
 from epicrisis.engine.memory import Memory
 from epicrisis.engine.plan import Plan
 from epicrisis.engine.what_if.changes import Move, moved, switched
-from epicrisis.engine.what_if.switches import Course, Switches
+from epicrisis.engine.what_if.routes import Route, routes_to
+from epicrisis.engine.what_if.switches import Course
 from epicrisis.engine.what_if.walk import Stop, Walk, threshold
-from epicrisis.language.expressions import names_in
-from epicrisis.language.pack import Input, Pack
+from epicrisis.language.pack import Input
 from epicrisis.language.types import Scalar
 
 Chain = Callable[[Mapping[str, object]], Memory]
 Found = tuple[str, tuple[bool, float, bool], WhatIf]  # the class, the change's rank, and the change
 
 
-@dataclass(frozen=True)
-class _Route:
-    """Classes that follow a number alike, with the part of the pack that decides them."""
-
-    classes: list[str]
-    course: Course
-    switches: Switches
-    inputs: frozenset[str]
-    chain: Chain
-
-
 class Explorer:
     """Prepares an input's routes when it is first changed. They depend on the pack alone."""
 
-    def __init__(self, plan: Plan, chain_of: Callable[[Pack], Chain]) -> None:
+    def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._pack = pack = plan.pack
-        self._chain_of = cache(lambda order: chain_of(pack.only(order)))
-        self._routes = cache(self._find_routes)
+        self._routes = cache(lambda name: routes_to(self._classes_reading(name), name, plan))
         self._classes = [
             name
             for name, each in pack.findings.items()
             if each.subject.type.kind in ("boolean", "choice") and not each.working and name not in plan.withheld
         ]
 
-    def with_changes(self, decision: Decision, given: Mapping[str, Any], chain: Chain) -> Decision:
+    def with_changes(self, decision: Decision, inputs: Mapping[str, object], patient: Memory, chain: Chain) -> Decision:
+        given = {name: patient[name].value for name, value in inputs.items() if value is not None}
         found: list[Found] = []
         for name, changed in self._pack.inputs.items():
             values = {each: decision.findings[each].value for each in self._classes_reading(name)}
             decided = {each: value for each, value in values.items() if value is not None}
-            if name in given and decided and changed.accepts.kind != "series":
-                trial = _Trial(changed, given, decided, chain)
-                found += trial.moves(self._routes(name)) if changed.accepts.numeric else trial.alternatives()
+            if name not in given or not decided or changed.accepts.kind == "series":
+                continue
+            trial = _Trial(changed, given, decided, chain)
+            if changed.accepts.numeric:
+                found += [each for route in self._routes(name) for each in trial.moves(route, patient)]
+            else:
+                found += trial.alternatives()
         changes = defaultdict(list)
         for name, _, change in sorted(found, key=lambda each: each[1]):
             changes[name].append(change)
@@ -61,17 +54,6 @@ class Explorer:
 
     def _classes_reading(self, name: str) -> list[str]:
         return [each for each in self._classes if self._plan.reads[each] & self._plan.bits[name]]
-
-    def _find_routes(self, moving: str) -> list[_Route]:
-        classes, routes = self._classes_reading(moving), []
-        hardest = Switches(self._pack.only(classes), moving).hardest
-        constraints = tuple(each for each in self._pack.constraints if moving in names_in(each.refuse))
-        for course in (Course.ONE_WAY, Course.CURVED, Course.MODELLED):
-            if alike := [name for name in classes if hardest[name] and max(hardest[name], Course.ONE_WAY) is course]:
-                part = self._pack.only([*alike, *names_in(*(each.refuse for each in constraints))])
-                switches = Switches(replace(part, constraints=constraints), moving)
-                routes.append(_Route(alike, course, switches, frozenset(part.inputs), self._chain_of(part.order)))
-        return routes
 
 
 class _Trial:
@@ -105,15 +87,12 @@ class _Trial:
                     text = switched(becomes, self._changed.subject, value)
                     yield name, (True, 0, False), WhatIf(self._name, value, becomes, text, exact=True)
 
-    def moves(self, routes: list[_Route]) -> Iterator[Found]:
-        for route in routes:
-            if waiting := [name for name in route.classes if name in self._decided]:
-                yield from self._along(route, waiting)
-
-    def _along(self, route: _Route, waiting: list[str]) -> Iterator[Found]:
-        given = {name: value for name, value in self._given.items() if name in route.inputs}
-        start, accepts = given[self._name], self._changed.accepts
-        walk = Walk(start, accepts, route.course, route.switches, lambda at: route.chain({**given, self._name: at}))
+    def moves(self, route: Route, patient: Memory) -> Iterator[Found]:
+        waiting = {name for name in route.classes if name in self._decided}
+        if not waiting:
+            return
+        start, run = self._given[self._name], partial(route.run, patient, self._given)
+        walk = Walk(start, self._changed.accepts, route.course, route.switches, run)
         for near, far in walk.strides():
             for name, becomes in self._altered(far.memory).items():
                 if name in waiting and (found := self._settled(name, becomes, near, far, walk.fine, route.course)):
