@@ -78,6 +78,10 @@ cases:
     not_applicable: [bone_density, z_category, diagnosis, dxa_advised, ost, orai, osteoporosis_probability]
     does_not_ask: [postmenopausal]
 
+  - name: at 18 she is an adult
+    given: {age: 18, sex: female, postmenopausal: no, weight: 60, femoral_neck_z: -2.4, glucocorticoids: yes}
+    expect: {z_category: below_expected, dxa_advised: yes, ost: 8.4}
+
   # The diagnosis
   - name: a hip fracture is diagnostic with normal density
     given: {age: 70, sex: male, femoral_neck_t: 0, fragility_fractures: 1, hip_or_vertebral_fracture: yes}
@@ -161,6 +165,22 @@ cases:
        fragility_fractures: 0, glucocorticoids: no}
     expect: {ost: -0.2, dxa_advised: no}
 
+  - name: 57.6 kg is not a low weight
+    given: {weight: 57.6, smoker: no, heavy_alcohol: no, parental_hip_fracture: no}
+    expect: {has_risk_factor: no}
+
+  - name: ORAI starts at 45, and 60 kg scores 3
+    given: {age: 45, sex: female, weight: 60, estrogen_use: no}
+    expect: {orai: 5}
+
+  - name: an OST of 2 is not positive, and 70 kg scores nothing
+    given: {age: 60, sex: female, weight: 70, estrogen_use: no}
+    expect: {ost: 2, orai: 7, positive_tool: no}
+
+  - name: an ORAI of 9 is positive
+    given: {age: 65, sex: female, weight: 80, estrogen_use: yes}
+    expect: {ost: 3, orai: 9, positive_tool: yes}
+
   - name: 132 lb is under 60 kg
     given: {age: 75, sex: female, weight: 132 lb, estrogen_use: yes}
     expect: {orai: 24}
@@ -194,6 +214,10 @@ cases:
     given: {age: 70, sex: female, femoral_neck_t: 0, fractures_since_50: 5, falls: 9}
     expect: {garvan_index: 4.5657}
 
+  - name: a fracture before 50 does not count
+    given: {age: 70, sex: female, femoral_neck_t: 0, fragility_fractures: 1, fractures_since_50: 0, falls: 0}
+    expect: {garvan_fractures: 0, garvan_index: 2.247}
+
   - name: no Garvan risk under 60
     given: {age: 59, sex: male, femoral_neck_t: -2.5, fragility_fractures: 0}
     not_applicable: [fracture_risk_5y, fracture_risk_10y]
@@ -220,6 +244,24 @@ cases:
        smoker: no, heavy_alcohol: no, fragility_fractures: 1}
     expect: {severity_grade: severe_osteoporosis, severe: yes}
     not_applicable: [unmeasured_site_probability]
+
+  - name: and on osteoporosis without a fracture
+    given:
+      {age: 75, sex: female, weight: 52, height: 155, femoral_neck_t: -3.1, total_hip_t: -2.8, lumbar_spine_t: -3.2,
+       smoker: no, heavy_alcohol: no, fragility_fractures: 0}
+    expect: {severity_grade: osteoporosis, bone_density: osteoporosis, severe: no}
+
+  - name: and on low bone mass
+    given:
+      {age: 65, sex: female, weight: 65, height: 162, femoral_neck_t: -1.8, total_hip_t: -1.5, lumbar_spine_t: -1.7,
+       smoker: no, heavy_alcohol: no, fragility_fractures: 0}
+    expect: {severity_grade: low_bone_mass, bone_density: low_bone_mass}
+
+  - name: and on normal bone
+    given:
+      {age: 55, sex: male, weight: 85, height: 178, femoral_neck_t: 0.3, total_hip_t: 0.5, lumbar_spine_t: 0.6,
+       smoker: no, heavy_alcohol: no, fragility_fractures: 0}
+    expect: {severity_grade: normal, bone_density: normal}
 
   # Refusals
   - name: the extremes of real patients are accepted

@@ -136,7 +136,10 @@ inputs:
     ask: Does she take estrogen now?
     if_true: she takes estrogen
     if_false: she takes no estrogen
-  back_pain: {type: boolean, ask: "Does the patient have back pain?"}
+  back_pain:
+    type: boolean
+    ask: Does the patient have back pain?
+    unused: The severity paper's interview asks it, but the NHANES tables that our model learnt from have no such item.
 
   # These count only if they are known.
   frax_major:

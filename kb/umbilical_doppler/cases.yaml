@@ -34,6 +34,12 @@ cases:
     given: {gestational_age: 14, reported_end_diastolic_flow: absent}
     not_applicable: [assessment]
 
+  - name: the standard's medians at 40 weeks, its last
+    given:
+      {gestational_age: 40, pulsatility_index: 0.7929, resistance_index: 0.5466, systolic_diastolic_ratio: 2.1863,
+       reported_end_diastolic_flow: present}
+    expect: {pi_centile: 50.0, ri_centile: 50.0, sd_centile: 50.0, assessment: normal}
+
   - name: present flow past 40 weeks has no centile, so is not called normal
     given: {gestational_age: 40.1, pulsatility_index: 0.8, reported_end_diastolic_flow: present}
     not_applicable: [pi_centile, assessment]
@@ -54,6 +60,32 @@ cases:
          20, 26, 32, 38, 44, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22]
     expect: {pi: 0.86, ri: 0.60, sd_ratio: 2.5, heart_rate: 150.0, end_diastolic_flow: present, assessment: normal}
     does_not_ask: [pulsatility_index, reported_end_diastolic_flow]
+
+  - name: triangles that fall to zero show absent flow, whatever was reported
+    given:
+      gestational_age: 30
+      reported_end_diastolic_flow: present
+      sample_rate: 50
+      velocity:
+        [0, 9, 18, 27, 36, 45, 42, 39, 36, 33, 30, 27, 24, 21, 18, 15, 12, 9, 6, 3,
+         0, 9, 18, 27, 36, 45, 42, 39, 36, 33, 30, 27, 24, 21, 18, 15, 12, 9, 6, 3,
+         0, 9, 18, 27, 36, 45, 42, 39, 36, 33, 30, 27, 24, 21, 18, 15, 12, 9, 6, 3,
+         0, 9, 18, 27, 36, 45, 42, 39, 36, 33, 30, 27, 24, 21, 18, 15, 12, 9, 6, 3,
+         0, 9, 18, 27, 36, 45, 42, 39, 36, 33, 30, 27, 24, 21, 18, 15, 12, 9, 6, 3]
+    expect: {pi: 2.0, ri: 1.00, end_diastolic_flow: absent, assessment: urgent}
+    not_applicable: [sd_ratio, waveform_class]
+
+  - name: triangles that fall below zero show reversed flow
+    given:
+      gestational_age: 30
+      sample_rate: 50
+      velocity:
+        [-10, 2, 14, 26, 38, 50, 46, 42, 38, 34, 30, 26, 22, 18, 14, 10, 6, 2, -2, -6,
+         -10, 2, 14, 26, 38, 50, 46, 42, 38, 34, 30, 26, 22, 18, 14, 10, 6, 2, -2, -6,
+         -10, 2, 14, 26, 38, 50, 46, 42, 38, 34, 30, 26, 22, 18, 14, 10, 6, 2, -2, -6,
+         -10, 2, 14, 26, 38, 50, 46, 42, 38, 34, 30, 26, 22, 18, 14, 10, 6, 2, -2, -6,
+         -10, 2, 14, 26, 38, 50, 46, 42, 38, 34, 30, 26, 22, 18, 14, 10, 6, 2, -2, -6]
+    expect: {pi: 3.0, ri: 1.20, end_diastolic_flow: reversed, assessment: urgent}
 
   - name: a trace that is too short leaves the scanner's values to be asked for
     given: {gestational_age: 30, sample_rate: 50, velocity: [20, 50, 30, 20]}

@@ -108,3 +108,68 @@ cases:
       right_deep_standing: [35.8, 36.4, 35.6, 36.1, 36.0, 36.2, 35.4, 35.9, 35.3, 34.6, 35.0, 35.4]
     expect: {venous_pattern: acute_thrombosis, calf_health: ill}
     not_needed: [varicose_net]
+
+  - name: a simulated post-thrombotic calf stops at the first net
+    given:
+      assessed_leg: left
+      leg_pain: true
+      leg_edema: false
+      skin_change: true
+      left_skin_lying: [32.8, 33.7, 33.0, 32.4, 33.4, 33.5, 32.5, 32.7, 32.4, 32.3, 32.1, 32.8]
+      right_skin_lying: [32.5, 33.1, 33.1, 32.2, 32.2, 32.9, 31.9, 31.7, 31.7, 31.1, 31.4, 31.8]
+      left_skin_standing: [32.1, 33.4, 32.6, 32.2, 31.8, 32.7, 32.9, 32.6, 32.4, 31.9, 31.7, 33.0]
+      right_skin_standing: [32.2, 33.6, 32.0, 31.7, 32.2, 32.9, 32.4, 31.6, 32.5, 30.6, 31.0, 31.7]
+      left_deep_lying: [34.9, 36.0, 36.0, 35.2, 35.8, 35.3, 34.8, 35.0, 35.7, 35.0, 34.3, 36.1]
+      right_deep_lying: [34.9, 35.6, 35.2, 34.5, 35.5, 35.3, 34.4, 35.3, 35.4, 34.1, 34.3, 34.6]
+      left_deep_standing: [34.9, 35.2, 34.9, 34.9, 35.3, 34.7, 34.7, 34.4, 35.6, 34.9, 34.6, 35.6]
+      right_deep_standing: [35.1, 35.2, 34.7, 34.5, 34.9, 35.2, 34.7, 34.5, 34.5, 34.0, 34.5, 34.9]
+    expect: {venous_pattern: post_thrombotic, calf_health: ill}
+    not_needed: [thrombosis_net, varicose_net]
+
+  - name: a simulated varicose calf
+    given:
+      assessed_leg: left
+      leg_pain: true
+      leg_edema: false
+      skin_change: false
+      left_skin_lying: [31.8, 32.0, 31.9, 31.3, 31.6, 31.7, 31.1, 31.6, 31.2, 30.2, 30.3, 30.7]
+      right_skin_lying: [31.8, 32.9, 31.9, 31.4, 31.6, 30.7, 31.9, 31.6, 31.0, 30.6, 30.9, 30.8]
+      left_skin_standing: [32.6, 32.5, 32.5, 31.2, 32.3, 33.0, 32.0, 32.0, 32.0, 30.9, 30.5, 31.7]
+      right_skin_standing: [32.8, 32.8, 32.7, 32.1, 31.6, 31.8, 31.7, 31.7, 31.6, 31.3, 30.7, 30.7]
+      left_deep_lying: [34.0, 34.8, 34.5, 34.6, 34.5, 34.6, 33.9, 34.0, 33.6, 33.2, 34.1, 34.3]
+      right_deep_lying: [34.7, 34.9, 34.5, 34.8, 34.9, 34.5, 34.2, 34.4, 33.9, 34.5, 33.7, 34.1]
+      left_deep_standing: [34.2, 34.1, 34.1, 34.3, 34.5, 34.4, 33.9, 33.9, 33.7, 34.0, 33.3, 33.1]
+      right_deep_standing: [34.0, 35.0, 33.9, 34.8, 34.6, 34.8, 34.0, 34.0, 33.8, 34.0, 33.8, 34.2]
+    expect: {venous_pattern: varicose, calf_health: ill}
+
+  - name: a calf that seems ill to the general net alone is not cleared
+    given:
+      assessed_leg: left
+      leg_pain: true
+      leg_edema: true
+      skin_change: true
+      left_skin_lying: [31.9, 32.5, 31.8, 31.3, 32.5, 31.7, 31.9, 32.0, 32.4, 31.3, 31.2, 31.8]
+      right_skin_lying: [31.6, 32.3, 31.9, 31.1, 31.9, 32.1, 31.7, 32.0, 32.2, 30.7, 30.1, 31.3]
+      left_skin_standing: [32.0, 33.0, 32.7, 32.2, 32.7, 32.3, 32.2, 32.0, 32.1, 32.3, 31.4, 31.1]
+      right_skin_standing: [31.6, 33.0, 32.2, 31.8, 32.3, 32.2, 31.8, 31.3, 31.4, 30.9, 30.8, 30.8]
+      left_deep_lying: [34.4, 35.2, 35.1, 34.7, 35.0, 35.4, 35.0, 35.0, 35.2, 34.4, 35.1, 34.8]
+      right_deep_lying: [35.5, 35.6, 34.8, 35.2, 35.8, 35.4, 34.6, 34.7, 34.4, 33.9, 34.9, 34.0]
+      left_deep_standing: [34.2, 34.7, 35.0, 34.1, 34.3, 34.5, 33.9, 35.2, 34.1, 33.1, 34.0, 33.9]
+      right_deep_standing: [35.1, 34.9, 34.3, 34.5, 35.1, 34.9, 34.7, 34.2, 33.6, 33.6, 33.8, 34.4]
+    expect: {venous_pattern: indeterminate, calf_health: ill}
+
+  - name: a simulated healthy calf
+    given:
+      assessed_leg: left
+      leg_pain: false
+      leg_edema: false
+      skin_change: false
+      left_skin_lying: [32.4, 32.9, 32.4, 31.8, 32.2, 32.1, 31.8, 32.0, 31.7, 31.3, 31.8, 31.4]
+      right_skin_lying: [32.8, 33.4, 32.9, 32.1, 32.9, 32.2, 32.6, 32.2, 32.4, 31.9, 31.8, 32.2]
+      left_skin_standing: [32.9, 33.3, 32.5, 33.0, 32.4, 32.3, 32.7, 32.4, 32.2, 32.2, 31.4, 31.6]
+      right_skin_standing: [33.3, 33.2, 33.4, 33.3, 33.1, 32.9, 33.5, 32.3, 33.3, 32.3, 32.7, 32.6]
+      left_deep_lying: [34.7, 35.6, 35.0, 34.8, 35.7, 34.9, 35.4, 34.4, 34.3, 34.7, 34.7, 34.8]
+      right_deep_lying: [36.0, 35.3, 36.0, 34.9, 36.4, 36.2, 35.2, 35.3, 35.4, 35.4, 35.2, 34.5]
+      left_deep_standing: [35.0, 34.8, 34.2, 34.7, 34.2, 34.8, 34.4, 34.2, 34.3, 34.0, 33.1, 33.2]
+      right_deep_standing: [35.2, 35.3, 35.1, 34.7, 35.0, 35.3, 34.5, 35.1, 35.2, 34.5, 34.5, 34.4]
+    expect: {venous_pattern: no_pattern, calf_health: healthy}

@@ -13,7 +13,7 @@ from epicrisis.language.folders import pack_name
 def check(
     packs: Annotated[list[str] | None, typer.Argument(help=f"{PACK_HELP} By default, every bundled pack.")] = None,
 ) -> None:
-    """Compile packs, and run their cases."""
+    """Compile packs, prove what can be proved of them, and run their cases."""
     from epicrisis.catalog import find, pack_folders
 
     passed = [_check(folder) for folder in (map(find, packs) if packs else pack_folders())]
@@ -26,5 +26,9 @@ def _check(folder: Path) -> bool:
     found = review(folder)
     for problem in found.problems:
         print(problem, end="\n\n", file=sys.stderr)
-    print(f"{pack_name(folder)}: {found.summary}", file=sys.stderr if found.errors else sys.stdout)
+    out = sys.stderr if found.errors else sys.stdout
+    print(f"{pack_name(folder)}: {found.summary}", file=out)
+    for heading, remarks in (("could not prove", found.unproved), ("no case reaches", found.unreached)):
+        for remark in remarks:
+            print(f"  {heading} {remark}", file=out)
     return not found.errors

@@ -4,9 +4,9 @@ import ast
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
-from epicrisis.language.expressions import Constant, Expression, Name, Operation
+from epicrisis.language.expressions import Constant, Expression, Name, Operation, parts_of
 from epicrisis.language.problems import Code, Problem, Span
 from epicrisis.language.signatures import FUNCTIONS, OPERATORS
 from epicrisis.language.types import MismatchError, Scalar, type_of
@@ -14,6 +14,7 @@ from epicrisis.wording import counted, listing, shortened, suggestion
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 100
+MAX_PARTS_A_CHARACTER = 5
 
 Lookup = Callable[[str, Span], Name | None]
 
@@ -80,7 +81,12 @@ class _Parser:
             self._problems.append(Problem(Code.TOO_LARGE, message, self._span, "split it into working values"))
             return None
         # Python would read the rest as a comment, and the rest may be half of the condition.
-        return self._unreadable(self._text) if "#" in self._text else self._convert(tree.body)
+        expression = self._unreadable(self._text) if "#" in self._text else self._convert(tree.body)
+        # `1 < x < 2` and `x in [1, 2]` hold x twice, and one inside another would double it again and again.
+        if expression and any(islice(parts_of(expression), MAX_PARTS_A_CHARACTER * len(self._text), None)):
+            message = "this repeats a long calculation, once for each value that it is compared with"
+            return self._report(Code.TOO_LARGE, message, self._text, "make that calculation a working value")
+        return expression
 
     def _source(self, node: ast.expr) -> str:
         return self._text.encode()[node.col_offset : node.end_col_offset].decode()
@@ -157,6 +163,6 @@ class _Parser:
             result = (OPERATORS.get(operator) or FUNCTIONS[operator]).result([operand.type for operand in sound])
         except MismatchError as error:
             return self._report(error.code, error.message, self._source(node), error.advice)
-        if math.isnan(result.low) or math.isnan(result.high):
-            return self._report(Code.BAD_EXPRESSION, "this is too large to work out", self._source(node))
+        if not (result.low < math.inf and result.high > -math.inf):
+            return self._report(Code.TOO_LARGE, "this is too large a number to work out", self._source(node))
         return Operation(operator, sound, result, self._source(node))

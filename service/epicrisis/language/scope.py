@@ -15,6 +15,8 @@ from epicrisis.wording import suggestion
 Definition = Input | Finding[Body]
 Wanted = Literal["a number", "true or false"]
 
+_MOST_COMPARED = 2_000  # names for one definition, since finding the nearest is slow
+
 
 class Scope:
     """Its methods give None for a faulty part, and report the fault only where it starts."""
@@ -41,6 +43,8 @@ class Scope:
         return definition.subject if definition else None
 
     def _advice_for(self, name: str) -> str:
+        if (len(self.problems) + 1) * len(self._names) > _MOST_COMPARED:
+            return ""
         if any(each and name in each.subject.type.choices for each in self.checked.values()):
             return f'put a value in quotes: "{name}"'
         return suggestion(name, self._names)

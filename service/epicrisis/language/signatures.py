@@ -1,14 +1,13 @@
-"""What each operator and function takes, and the type that it gives.
-
-A result's range is worked out too, so that bands need cover only the values that can occur.
-"""
+"""What each operator and function takes, and the type that it gives."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
+from epicrisis.language import ranges
 from epicrisis.language.problems import Code
-from epicrisis.language.types import BOOLEAN, NUMBER, Kind, MismatchError, Type, common_unit, union
+from epicrisis.language.types import BOOLEAN, MismatchError, Type, common_unit, union
 from epicrisis.wording import listing, suggestion
 
 Types = Sequence[Type]
@@ -32,49 +31,8 @@ def _numbers(types: Types) -> Types:
     return types
 
 
-def _kind(types: Types) -> Kind:
-    return "integer" if all(each.kind == "integer" for each in types) else "number"
-
-
-def _add(types: Types) -> Type:
-    _numbers(types)
-    return Type(_kind(types), common_unit(types), sum(t.low for t in types), sum(t.high for t in types))
-
-
-def _negate(types: Types) -> Type:
-    (operand,) = _numbers(types)
-    return replace(operand, low=-operand.high, high=-operand.low)
-
-
-def _multiply(types: Types) -> Type:
-    left, right = _numbers(types)
-    corners = [a * b if a and b else 0.0 for a in (left.low, left.high) for b in (right.low, right.high)]
-    return Type(_kind(types), low=min(corners), high=max(corners))
-
-
-def _divide(types: Types) -> Type:
-    left, right = _numbers(types)
-    if right.low <= 0 <= right.high:
-        return NUMBER
-    return _multiply([left, Type("number", low=1 / right.high, high=1 / right.low)])
-
-
-def _absolute(types: Types) -> Type:
-    (operand,) = _numbers(types)
-    return replace(operand, low=max(0.0, operand.low, -operand.high), high=max(-operand.low, operand.high))
-
-
-def _floor(types: Types) -> Type:
-    (operand,) = _numbers(types)
-    return replace(operand, kind="integer", low=operand.low // 1 if math.isfinite(operand.low) else -math.inf)
-
-
-def _number_from(low: float) -> Callable[[Types], Type]:
-    def result(types: Types) -> Type:
-        _numbers(types)
-        return Type("number", low=low)
-
-    return result
+def _arithmetic(result: Callable[..., Type]) -> Callable[[Types], Type]:
+    return lambda types: result(*_numbers(types))
 
 
 def _one_of(types: Types) -> Type:
@@ -135,12 +93,12 @@ def _series_of(element: Type, length: int) -> Type:
     return replace(element, kind="series", min_length=length, max_length=length)
 
 
-def _elementwise(result: Callable[[Types], Type]) -> Callable[[Types], Type]:
+def _elementwise(result: Callable[..., Type]) -> Callable[[Types], Type]:
     def lifted(types: Types) -> Type:
         lengths = {length for each in types if each.kind == "series" for length in (each.min_length, each.max_length)}
         if len(lengths) > 1:
             raise MismatchError(Code.TYPE_CLASH, "arithmetic on series needs them all to be of one fixed `length`")
-        element = result([_element(each) for each in types])
+        element = result(*_numbers([_element(each) for each in types]))
         return _series_of(element, *lengths) if lengths else element
 
     return lifted
@@ -186,12 +144,12 @@ FUNCTIONS = {
     "max": Signature(_extreme(max)),
     "mean": Signature(lambda types: replace(_one_of(types), kind="number")),
     "count": Signature(_count),
-    "abs": Signature(_elementwise(_absolute), 1),
-    "floor": Signature(_floor, 1),
-    "exp": Signature(_number_from(0), 1),
-    "sqrt": Signature(_number_from(0), 1),
-    "ln": Signature(_number_from(-math.inf), 1),
-    "normal_cdf": Signature(lambda types: replace(_number_from(0)(types), high=1), 1),
+    "abs": Signature(_elementwise(ranges.absolute), 1),
+    "floor": Signature(_arithmetic(ranges.floor), 1),
+    "exp": Signature(_arithmetic(ranges.rising(math.exp)), 1),
+    "sqrt": Signature(_arithmetic(ranges.rising(math.sqrt, least=0)), 1),
+    "ln": Signature(_arithmetic(ranges.rising(ranges.logarithm, least=0)), 1),
+    "normal_cdf": Signature(_arithmetic(ranges.rising(NormalDist().cdf)), 1),
     **dict.fromkeys(("length", "where_highest", "where_lowest"), Signature(_position, 1)),
     "pulse_beats": Signature(_of_pulse(lambda _: Type("integer", low=0)), 2),
     "pulse_rate": Signature(_of_pulse(lambda _: Type("number", "/min", low=0)), 2),
@@ -200,12 +158,12 @@ FUNCTIONS = {
 }
 
 OPERATORS = {
-    "+": Signature(_elementwise(_add)),
-    "-": Signature(_elementwise(lambda types: _add([types[0], _negate(types[1:])]))),
-    "negate": Signature(_elementwise(_negate)),
-    "*": Signature(_elementwise(_multiply)),
-    "/": Signature(_elementwise(_divide)),
-    "**": Signature(_number_from(-math.inf)),
+    "+": Signature(_elementwise(ranges.add)),
+    "-": Signature(_elementwise(ranges.subtract)),
+    "negate": Signature(_elementwise(ranges.negate)),
+    "*": Signature(_elementwise(ranges.multiply)),
+    "/": Signature(_elementwise(ranges.divide)),
+    "**": Signature(_arithmetic(ranges.power)),
     **dict.fromkeys(("<", "<=", ">", ">="), Signature(_order)),
     **dict.fromkeys(("==", "!="), Signature(_equality)),
     **dict.fromkeys(("and", "or", "not"), Signature(_conditions)),

@@ -1,0 +1,185 @@
+"""Proves that a finding has an answer for everyone and that each of its rules can win, or shows for whom not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import z3
+
+from epicrisis.authoring.coverage import Target, operands_of
+from epicrisis.authoring.proofs.inquiry import Inquiry
+from epicrisis.authoring.proofs.translation import Translation
+from epicrisis.authoring.proofs.trials import Test, Trial, Values
+from epicrisis.engine.evaluate import evaluator
+from epicrisis.engine.memory import Memory
+from epicrisis.language.expressions import Expression, Name
+from epicrisis.language.kinds.cascade import Cascade
+from epicrisis.language.kinds.classify import Classify
+from epicrisis.language.kinds.fuzzy import Fuzzy
+from epicrisis.language.kinds.rules import Rules
+from epicrisis.language.problems import Code, Problem, Remark, Span
+from epicrisis.precision import compare
+from epicrisis.wording import listing, number, shown
+
+_OR_NARROW = "or say in `applies_when` whom the finding is for"
+_GAPS = {
+    "rules": (Code.RULE_GAP, "no rule of `{}` holds for some patients", f"add a rule or `otherwise`, {_OR_NARROW}"),
+    "cascade": (Code.RULE_GAP, "no stage of `{}` answers for some patients", f"add `otherwise`, {_OR_NARROW}"),
+    "fuzzy": (Code.FUZZY_GAP, "no class of `{}` has any degree for some patients", f"widen a class, {_OR_NARROW}"),
+}
+_WHY_NEVER = "the inputs' ranges, the constraints and what it depends on rule that out"
+
+
+class _Example(NamedTuple):
+    patient: dict[str, object]
+    memory: Memory
+    because: str
+    supposition: str  # if it rests on an output that a model was not seen to give
+
+    def added_to(self, problem: Problem, note: str) -> Problem:
+        notes = filter(None, [note, self.supposition, problem.note])
+        return replace(problem, patient=self.patient, note="\n  ".join(notes))
+
+
+def _value(expression: Expression | None, memory: Memory) -> object:
+    return evaluator(expression)(memory).value if expression else True
+
+
+class Examiner:
+    """Of one input or finding. The solver may rule a patient out; only the engine can show that there is one."""
+
+    def __init__(self, name: str, translation: Translation, typical: Values) -> None:
+        self._name = name
+        self._translation = translation
+        self._pack = translation.pack
+        self._node = translation.pack.written[name]
+        self._typical = typical
+        self._reachable: dict[Target, bool | None] = {}
+
+    @cached_property
+    def _inquiry(self) -> Inquiry:
+        return Inquiry(self._translation, self._name, self._typical)
+
+    def rules_out(self, target: Target) -> bool:
+        """It is proved that no patient reaches the target."""
+        inquiry, translation = self._inquiry, self._translation
+        goal = translation.holds(target.condition) if target.condition else inquiry.ways[target.place].wins
+        self._reachable[target] = inquiry.possible(goal)
+        return self._reachable[target] is False
+
+    def faults(self, targets: Sequence[Target], cases: Sequence[Memory]) -> Iterator[Problem | Remark]:
+        finding = self._pack.findings[self._name]
+        body, gate = finding.body, finding.applies_when
+        if gate and not any(self._name in memory and _value(gate, memory) for memory in cases):
+            inquiry = self._inquiry
+            if inquiry.possible(self._translation.holds(gate)) is False:
+                message = f"`{self._name}` applies to no patient"
+                yield Problem(Code.NEVER_FIRES, message, self._node["applies_when"].span, note=_WHY_NEVER)
+                return
+        if isinstance(body, Fuzzy) or (isinstance(body, Rules | Cascade) and body.otherwise is None):
+            yield from self._gap()
+        for target in targets:
+            if target.place is not None:
+                yield from self._rule(target, target.place)
+
+    def with_patient(self, fault: Problem, value: float) -> Problem:
+        """A gap or an overlap in bands, which the loader found from the measure's range alone."""
+        finding, inquiry, translation = self._pack.findings[self._name], self._inquiry, self._translation
+        assert isinstance(finding.body, Classify)
+        measure, bands = finding.body.measure, finding.body.bands
+        term, bounds = translation.term(measure), [bound for band in bands for bound in band.bounds]
+        sides = [translation.within(bound, term.value) == bound.holds(value) for bound in bounds]
+        goal = z3.And(translation.holds(finding.applies_when), term.decided, *sides)
+        if inquiry.possible(goal) is False:
+            note = "no patient has such a value, but bands must fit all that the range of what they classify allows"
+            return replace(fault, note="\n  ".join(filter(None, [fault.note, note])))
+
+        def shows(memory: Memory) -> bool:
+            found = _value(measure, memory) if _value(finding.applies_when, memory) else None
+            return isinstance(found, float) and all(bound.holds(found) == bound.holds(value) for bound in bounds)
+
+        is_input = isinstance(measure, Name) and measure.name in self._pack.inputs
+        example = self._example(goal & (term.value == translation.symbols.constant(value)) if is_input else goal, shows)
+        if example is None:
+            return fault
+        found = evaluator(measure)(example.memory).value
+        told = f"for this patient it is {number(found, [bound.limit for bound in bounds])}"
+        return example.added_to(fault, told if compare(found, value) else "")
+
+    def _gap(self) -> Iterator[Problem | Remark]:
+        finding, inquiry = self._pack.findings[self._name], self._inquiry
+        goal, span = inquiry.ways[None].wins, self._node[finding.body.kind].key_span
+        if inquiry.possible(goal) is False or inquiry.is_only_noise(goal):
+            return
+        tested = [evaluator(each) for each in operands_of(finding.body)]
+
+        def shows(memory: Memory) -> bool:
+            unanswered = memory[self._name].value is None and _value(finding.applies_when, memory)
+            return bool(unanswered) and all(test(memory).value is not None for test in tested)
+
+        if example := self._example(goal, shows):
+            code, message, advice = _GAPS[finding.body.kind]
+            yield example.added_to(Problem(code, message.format(self._name), span, advice), example.because)
+        else:
+            yield self._unproved(f"`{self._name}` has an answer for every patient", goal, span)
+
+    def _rule(self, target: Target, place: int) -> Iterator[Problem | Remark]:
+        inquiry, reachable = self._inquiry, self._reachable[target]
+        way, span, rule = inquiry.ways[place], self._span_of(place), f"{target.words} of `{self._name}`"
+        if reachable is not False:
+            settled = reachable and not inquiry.premises.approximated
+            if not settled and not self._example(way.wins, lambda memory: target.is_reached([memory])):
+                yield self._unproved(f"{rule} can ever give the answer", way.wins, span)
+        elif inquiry.possible(way.holds) is False:
+            advice = "correct its condition, or remove it"
+            yield Problem(Code.NEVER_FIRES, f"{rule} holds for no patient", span, advice, _WHY_NEVER)
+        else:
+            yield from self._outranked(target, way.holds, span)
+
+    def _outranked(self, target: Target, holds: z3.BoolRef, span: Span) -> Iterator[Problem]:
+        body, name = self._pack.findings[self._name].body, self._name
+        message = f"{target.words} of `{name}` never gives the answer: whenever it holds, another comes first"
+        problem = Problem(Code.NEVER_WINS, message, span, "rank it higher, narrow what comes first, or remove it")
+
+        def shows(memory: Memory) -> bool:
+            if memory[name].value is None:
+                return False
+            if isinstance(body, Rules):
+                return any(_value(rule.when, memory) for rule in body.rules if rule.place == target.place)
+            assert isinstance(body, Cascade)
+            stage = body.stages[target.place or 0]
+            asked = memory[stage.ask.name].value if stage.ask.name in memory else None
+            return compare(asked, stage.threshold) > 0 if isinstance(asked, float) else bool(asked)
+
+        example = self._example(z3.And(holds, self._translation.terms[name].decided), shows)
+        winner = example.memory.reasons[name].answered_by if example else None
+        if example is None or winner is None:
+            yield problem
+        elif winner != target.place:  # among rules with one answer, the engine prefers that which misses fewest inputs
+            yield example.added_to(problem, f"for this patient, the one on line {self._span_of(winner).line} answers")
+
+    def _span_of(self, place: int) -> Span:
+        section, key = ("rules", "when") if "rules" in self._node.entries else ("cascade", "ask")
+        return self._node[section].items[place][key].span
+
+    def _example(self, goal: z3.BoolRef, shows: Test) -> _Example | None:
+        """The solver's patient if the engine agrees, or one near by; failing that, with the solver's model outputs."""
+        names, witness = self._inquiry.names, self._inquiry.witness(goal)
+        start = (
+            witness.inputs if witness else {name: self._typical[name] for name in names if name in self._pack.inputs}
+        )
+        for outputs in [{}, witness.outputs] if witness and witness.outputs else [{}]:
+            trial = Trial(self._pack, names, self._name, outputs)
+            if found := trial.search(start, shows, self._translation.symbols.keep_time):
+                values, memory = found
+                given = [f"`{name}` gives {shown(value)}" for name, value in outputs.items()]
+                supposition = f"that is if {listing(given)}, as a model may; no such patient was found" if given else ""
+                return _Example(trial.patient(values), memory, trial.because(values), supposition)
+        return None
+
+    def _unproved(self, claim: str, goal: z3.BoolRef, span: Span) -> Remark:
+        approximated = dict.fromkeys(self._inquiry.premises.approximated)
+        if approximated and self._inquiry.possible(goal):
+            return Remark(f"that {claim}: the solver cannot work out {listing(approximated, 'or')} exactly", span)
+        return Remark(f"that {claim}: its arithmetic is too hard for the solver", span)

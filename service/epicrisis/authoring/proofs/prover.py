@@ -1,0 +1,42 @@
+"""Runs every proof on a pack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from epicrisis.authoring.coverage import Target
+from epicrisis.authoring.proofs.faults import Examiner
+from epicrisis.authoring.proofs.symbols import MAX_SECONDS, OutOfTimeError
+from epicrisis.authoring.proofs.translation import Translation
+from epicrisis.authoring.proofs.trials import typical_values
+from epicrisis.engine.memory import Memory
+from epicrisis.language.pack import Pack
+from epicrisis.language.problems import Problem, Remark
+
+
+@dataclass
+class Proofs:
+    problems: list[Problem]
+    unproved: list[Remark] = field(default_factory=list)
+    impossible: set[Target] = field(default_factory=set)  # no case could reach these
+
+
+def prove(pack: Pack, band_faults: Sequence[Problem], targets: Sequence[Target], cases: Sequence[Memory]) -> Proofs:
+    """A case is proof enough, so `targets` are those that none reaches. The band faults come back with patients."""
+    proofs, translation, typical = Proofs([*band_faults]), Translation(pack), typical_values(pack, cases)
+    targets_of: dict[str, list[Target]] = {name: [] for name in pack.written}
+    for target in targets:
+        targets_of[target.owner].append(target)
+    for name, written in pack.written.items():
+        examiner = Examiner(name, translation, typical)
+        try:
+            for index, fault in enumerate(band_faults):
+                if fault.example and fault.example[0] == name:
+                    proofs.problems[index] = examiner.with_patient(fault, fault.example[1])
+            proofs.impossible.update(target for target in targets_of[name] if examiner.rules_out(target))
+            for found in examiner.faults(targets_of[name], cases) if name in pack.findings else ():
+                proofs.problems.append(found) if isinstance(found, Problem) else proofs.unproved.append(found)
+        except OutOfTimeError:
+            message = f"anything from `{name}` on: the proofs of one pack may take {MAX_SECONDS} seconds"
+            proofs.unproved.append(Remark(message, written.key_span))
+            break
+    return proofs
