@@ -11,8 +11,11 @@ from epicrisis.authoring.proofs.terms import Term, certain, needing
 from epicrisis.language.expressions import Constant, Expression, Name, Operation
 from epicrisis.language.types import BOOLEAN
 
+MAX_FACTORS = 16  # repeated squaring would make the solver run out of memory
+
 _COMPARISONS = {"<", "<=", ">", ">=", "==", "!="}
 _EXACT_POWERS = {-4, -3, -2, -1, 1, 2, 3, 4}
+_SPOKEN = {"*": "a long product", "/": "a long product", "**": "a power"}
 _MAY_BE_UNDEFINED = ("/", "**", "exp", "pulse_")
 
 _LOOKING_PAST: dict[str, Callable[[Sequence[Term]], Term]] = {
@@ -50,9 +53,25 @@ def term_of(expression: Expression, named: Mapping[str, Term], symbols: Symbols)
         return _LOOKING_PAST[expression.operator](operands)
     values = [operand.value for operand in operands]
     of_series = any(operand.type.kind == "series" for operand in expression.operands)
-    exact = None if of_series else _exact(expression, values, symbols)
+    too_long = expression.operator in ("*", "/", "**") and factors_in(expression, symbols) > MAX_FACTORS
+    exact = None if of_series or too_long else _exact(expression, values, symbols)
     value, undefined = exact or _approximate(expression, values, symbols)
     return needing(operands, value).undefined_if(undefined)
+
+
+def factors_in(expression: Expression, symbols: Symbols) -> int:
+    """How many its longest product has, once multiplied out."""
+    if not isinstance(expression, Operation) or not expression.type.numeric:
+        return symbols.factors.get(expression.name, 1) if isinstance(expression, Name) else 1
+    counts = [factors_in(operand, symbols) for operand in expression.operands]
+    if expression.operator == "**":
+        counts = [counts[0] * abs(_exact_power(expression) or 1)]
+    return min(sum(counts) if expression.operator in ("*", "/") else max(counts), MAX_FACTORS + 1)
+
+
+def _exact_power(power: Operation) -> int | None:
+    exponent = power.operands[1]
+    return int(exponent.value) if isinstance(exponent, Constant) and exponent.value in _EXACT_POWERS else None
 
 
 def _exact(operation: Operation, values: list[z3.ExprRef], symbols: Symbols) -> tuple[z3.ExprRef, z3.BoolRef] | None:
@@ -66,9 +85,7 @@ def _exact(operation: Operation, values: list[z3.ExprRef], symbols: Symbols) -> 
         return first / last, symbols.compare(last, "==", zero)
     if operator == "floor":
         return z3.ToReal(z3.ToInt(first + symbols.noise)), symbols.false
-    exponent = operation.operands[-1]
-    if operator == "**" and isinstance(exponent, Constant) and exponent.value in _EXACT_POWERS:
-        times = int(exponent.value)
+    if operator == "**" and (times := _exact_power(operation)):
         product = z3.Product([first] * abs(times))
         return (product, symbols.false) if times > 0 else (1 / product, first == zero)
     return None
@@ -76,7 +93,7 @@ def _exact(operation: Operation, values: list[z3.ExprRef], symbols: Symbols) -> 
 
 def _approximate(operation: Operation, values: list[z3.ExprRef], symbols: Symbols) -> tuple[z3.ExprRef, z3.BoolRef]:
     operator, kinds = operation.operator, [operand.type.kind for operand in operation.operands]
-    name, words = f"{operator} of {kinds}", "a series" if "series" in kinds else f"`{operator}`"
+    name, words = f"{operator} of {kinds}", "a series" if "series" in kinds else _SPOKEN.get(operator, f"`{operator}`")
     if operation.type.numeric and operation.type.low == operation.type.high:
         value = symbols.constant(operation.type.low)
     else:

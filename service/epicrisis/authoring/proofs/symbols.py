@@ -33,6 +33,7 @@ class Symbols:
         # A name and not a number, so that a goal can also be asked of exact arithmetic.
         self.noise = z3.FreshReal("noise", self.context)
         self.premises = Premises()
+        self.factors: dict[str, int] = {}  # in the longest product of each number that is worked out
         self._codes: dict[str, int] = {}
         self._deadline = time.thread_time() + MAX_SECONDS
 

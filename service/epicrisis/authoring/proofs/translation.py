@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import z3
 
+from epicrisis.authoring.coverage import operands_of
 from epicrisis.authoring.proofs.degrees import Degrees
-from epicrisis.authoring.proofs.formulas import term_of
+from epicrisis.authoring.proofs.formulas import factors_in, term_of
 from epicrisis.authoring.proofs.symbols import Premises, Symbols
 from epicrisis.authoring.proofs.terms import Term, any_of, certain, highest, lowest, needing, pick
 from epicrisis.language.bands import OPERATOR_OF, Bound
@@ -88,11 +89,14 @@ class Translation:
         if definition.assumption is None:
             return sent
         stand_in = self.term(definition.assumption.value)
+        self.symbols.factors[definition.subject.name] = factors_in(definition.assumption.value, self.symbols)
         return pick(z3.And(sent.unknown, self.holds(definition.assumption.when), ~stand_in.unknown), stand_in, sent)
 
     def _of(self, finding: Finding[Any]) -> Term:
         ways: Ways = {}
         body = self._body(finding.body, finding.subject.type, ways)
+        if isinstance(finding.body, Formula | Ensemble):
+            self.symbols.factors[finding.name] = max(factors_in(e, self.symbols) for e in operands_of(finding.body))
         gate = self.term(finding.applies_when) if finding.applies_when else certain(self.symbols.true)
         self.ways[finding.name] = {place: Way(gate.holds & h, gate.holds & w) for place, (h, w) in ways.items()}
         return pick(gate.holds, body, Term(body.value, gate.unknown, self.symbols.true))
