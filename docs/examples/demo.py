@@ -8,7 +8,9 @@ from pathlib import Path
 epicrisis = Path(sys.executable).with_name("epicrisis")
 patient = files("epicrisis_kb") / "osteoporosis/examples/woman_72.json"
 
-with subprocess.Popen([epicrisis, "serve", "--listen", "127.0.0.1:0"], stdout=subprocess.PIPE, text=True) as service:
+with subprocess.Popen(
+    [epicrisis, "serve", "--no-audit", "--listen", "127.0.0.1:0"], stdout=subprocess.PIPE, text=True
+) as service:
     try:
         banner = service.stdout.readline() or sys.exit("The service did not start.")
         print(f"{banner}Sending {' '.join(patient.read_text().split())}\n", flush=True)
