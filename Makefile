@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint format protos compare
+.PHONY: install demo test lint format protos compare bench soak
 
 install: $(INSTALLED)
 
@@ -15,7 +15,7 @@ demo: install
 	@$(BIN)/python docs/examples/demo.py
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
@@ -32,6 +32,12 @@ protos: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc --proto_path=protos \
 		--python_out=service --grpc_python_out=service --mypy_out=quiet:service --mypy_grpc_out=quiet:service \
 		protos/epicrisis/v1/decision.proto
+
+bench: install
+	$(BIN)/uv run --quiet --no-sync --with zen-engine==2.1.3 --with clipspy==1.0.6 python -m tests.benchmarks.speed
+
+soak: install
+	$(BIN)/python -m tests.benchmarks.soak
 
 compare: install
 	$(BIN)/python -m tests.benchmarks.pulse_accuracy

@@ -1,0 +1,150 @@
+"""The service over gRPC on loopback, from one Python client. What is compared takes turns, in short rounds."""
+
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+import grpc
+import psutil
+from grpc_health.v1.health_pb2 import HealthCheckRequest
+from grpc_health.v1.health_pb2_grpc import HealthStub
+
+from epicrisis.v1 import decision_pb2 as pb
+from epicrisis.v1.decision_pb2_grpc import DecisionServiceStub
+from tests.benchmarks.speed.workloads import MODELS, bone_patients, mixed_patients, write_mixed
+from tests.support import ROOT, served
+
+ROUNDS = 9
+CALLS = 500
+CALLERS = 16
+MLSERVER = ("mlserver==1.7.1", "uvloop<0.22", "onnxruntime")
+
+
+def _requests(pack, patients):
+    return [pb.DecideRequest(pack=pack, inputs=patient) for patient in patients]
+
+
+def _family(process):
+    parent = psutil.Process(process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def _cpu(process):
+    return sum(sum(each.cpu_times()[:2]) for each in _family(process))
+
+
+def _in_turns(measures):
+    """The median of each measure, after a round to warm up."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(ROUNDS + 1)][1:]
+    return {name: median(each[name] for each in rounds) for name in measures}
+
+
+def _server_cpu(process, call, requests, decisions_a_call=1):
+    def measure():
+        start, calls = _cpu(process), 2 * CALLS // decisions_a_call
+        for request in islice(cycle(requests), calls):
+            call(request)
+        return (_cpu(process) - start) / (calls * decisions_a_call) * 1e6
+
+    return measure
+
+
+def _latency(call, requests):
+    def timed(request):
+        start = time.perf_counter()
+        call(request)
+        return (time.perf_counter() - start) * 1e6
+
+    return lambda: median(map(timed, islice(cycle(requests), CALLS)))
+
+
+def _throughput(call, requests):
+    def measure():
+        start = time.perf_counter()
+        with ThreadPoolExecutor(CALLERS) as callers:
+            answered = sum(callers.map(lambda _: len([call(each) for each in requests[:100]]), range(CALLERS)))
+        return answered / (time.perf_counter() - start)
+
+    return measure
+
+
+@contextmanager
+def _epicrisis(*options):
+    with served(*options) as (process, address), grpc.insecure_channel(address) as channel:
+        yield process, DecisionServiceStub(channel), HealthStub(channel)
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return str(listener.getsockname()[1])
+
+
+@contextmanager
+def _mlserver(folder):
+    uv, python, port = Path(sys.executable).with_name("uv"), folder / "bin/python", _free_port()
+    subprocess.check_call([uv, "venv", "--quiet", "--python", sys.executable, folder])
+    subprocess.check_call([uv, "pip", "install", "--quiet", "--python", python, *MLSERVER])
+    (work := folder / "served").mkdir()
+    script, model = Path(__file__).with_name("model_server.py"), ROOT / "models_onnx" / MODELS[0]
+    command = [python, script, model, work, port, _free_port()]
+    with (
+        subprocess.Popen(command, cwd=work, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process,
+        grpc.insecure_channel(f"127.0.0.1:{port}") as channel,
+    ):
+        try:
+            grpc.channel_ready_future(channel).result(120)
+            time.sleep(3)  # it listens before its model has loaded
+            infer = channel.unary_unary("/inference.GRPCInferenceService/ModelInfer")
+            yield process, infer, [(work / "request.bin").read_bytes()]
+        finally:
+            process.terminate()
+
+
+def against_mlserver(scratch):
+    """Microseconds of server CPU a decision."""
+    requests = _requests("mixed", mixed_patients())
+    batches = [pb.DecideBatchRequest(requests=requests[start : start + 100]) for start in (0, 100)]
+    with (
+        _epicrisis("--no-audit", "--kb", write_mixed(scratch / "mixed")) as (process, service, _),
+        _mlserver(scratch / "mlserver") as mlserver,
+    ):
+        assert {each.status for each in service.Decide(requests[0]).decision.findings} == {pb.STATUS_DECIDED}
+        return _in_turns(
+            {
+                "mixed": _server_cpu(process, service.Decide, requests),
+                "mixed, in batches": _server_cpu(process, service.DecideBatch, batches, 100),
+                "MLServer": _server_cpu(*mlserver),
+            }
+        )
+
+
+def osteoporosis(scratch):
+    """Latency and server CPU in microseconds, decisions a second, and megabytes, with all the bundled packs served."""
+    brief, full = (_requests("osteoporosis", bone_patients(each)) for each in ("woman_72", "man_74_full_history"))
+    batches = [pb.DecideBatchRequest(requests=full[start : start + 100]) for start in (0, 100)]
+    with (
+        _epicrisis("--no-audit") as (process, service, health),
+        _epicrisis("--audit", f"sqlite:///{scratch}/audit.sqlite") as (_, audited, _),
+    ):
+        figures = _in_turns(
+            {
+                "health": _latency(health.Check, [HealthCheckRequest()]),
+                "brief history": _latency(service.Decide, brief),
+                "full history": _latency(service.Decide, full),
+            }
+        )
+        figures["megabytes"] = sum(each.memory_info().rss for each in _family(process)) / 1e6
+        return figures | _in_turns(
+            {
+                "bone": _server_cpu(process, service.Decide, full),
+                "bone, in batches": _server_cpu(process, service.DecideBatch, batches, 100),
+                "audit off": _throughput(service.Decide, full),
+                "audit on": _throughput(audited.Decide, full),
+            }
+        )
