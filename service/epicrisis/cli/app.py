@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from epicrisis.cli import audit, check, decide, describe, serve, training
+from epicrisis.cli import audit, check, decide, describe, diff, new, serve, training
 from epicrisis.errors import EpicrisisError
 from epicrisis.language.problems import PackError
 
@@ -22,6 +22,9 @@ for command in (
     serve.serve,
     describe.describe,
     check.check,
+    diff.diff,
+    new.new,
+    new.schema,
     training.train,
     training.export,
     training.evaluate,
