@@ -137,7 +137,7 @@ def _mention(operand: Expression) -> Grounds:
 def _turns(expression: Operation) -> Grounds:
     """An `if` or a `first_known` whose value is not a number: the way it went, then what it arrived at."""
     choose = _chosen(expression)
-    branches = [_mention(operand) for operand in expression.operands]
+    branches = {index: _mention(operand) for index, operand in _branches(expression)}
 
     def explain(memory: Memory) -> list[str]:
         clauses: list[str] = []
@@ -145,6 +145,10 @@ def _turns(expression: Operation) -> Grounds:
         return clauses + branches[taken](memory)
 
     return explain
+
+
+def _branches(expression: Operation) -> list[tuple[int, Expression]]:
+    return list(enumerate(expression.operands))[1 if expression.operator == "if" else 0 :]
 
 
 def _chosen(expression: Operation) -> Callable[[Memory, list[str]], int]:
@@ -166,7 +170,7 @@ def _chosen(expression: Operation) -> Callable[[Memory, list[str]], int]:
 def passed_on(expression: Expression) -> Callable[[Memory], str]:
     """Find the name whose value an expression gives unchanged, if there is one."""
     if isinstance(expression, Operation) and expression.operator in ("if", "first_known"):
-        turn, branches = id(expression), [passed_on(operand) for operand in expression.operands]
+        turn, branches = id(expression), {index: passed_on(operand) for index, operand in _branches(expression)}
         return lambda memory: branches[memory.turns[turn] or 0](memory)
     name = expression.name if isinstance(expression, Name) else ""
     return lambda _: name
@@ -244,8 +248,7 @@ def pieces(expression: Expression, precedence: int = 0) -> list[Piece]:
         return ["(", *inner, ")"] if binding < precedence else inner
     if operator in ("if", "first_known"):
         choose = _chosen(expression)
-        first = 1 if operator == "if" else 0
-        branches = {index: working(operands[index], precedence) for index in range(first, len(operands))}
+        branches = {index: working(operand, precedence) for index, operand in _branches(expression)}
         return [lambda memory, clauses: branches[choose(memory, clauses)](memory, clauses)]
     if operator == "count":
         return pieces(operands[0]) if len(operands) == 1 and isinstance(operands[0], Name) else [_tally(expression)]

@@ -78,3 +78,10 @@ def test_a_printed_number_stays_on_its_side_of_a_boundary(thousandths, offset, s
 )
 def test_numbers_are_short_but_never_rounder_than_they_are(value, unit, text):
     assert quantity(value, unit) == text
+
+
+def test_a_condition_nested_in_conditions_is_compiled_once(pack):
+    nested = "a"
+    for _ in range(45):  # compiled twice at each level, this would never load
+        nested = f"(a if {nested} else b)"
+    assert finding(pack.load(f"it: {{formula: {nested}}}"), "it", a=True).because == "A is true."

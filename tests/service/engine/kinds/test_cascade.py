@@ -62,3 +62,9 @@ def test_a_stage_may_ask_a_condition_and_no_answer_is_not_applicable(pack):
     decider = pack.load("it: {cascade: [{ask: a, then: 1}, {ask: b, then: 2}]}")
     assert answer(decider, "it", a=False, b=True) == 2
     assert answer(decider, "it", a=False, b=False) is Status.NOT_APPLICABLE
+
+
+def test_a_model_that_a_cascade_only_quotes_is_run(pack):
+    pack.model("toy", {"x": 1})
+    decider = pack.load('score: {model: toy}\nit: {cascade: [{ask: a, then: 1}], note: "The score is {score}."}')
+    assert decider.decide({"x": 0, "a": True}).findings["it"].because.endswith("The score is 50%.")
