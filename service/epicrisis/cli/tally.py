@@ -28,7 +28,7 @@ class Tally:
         if isinstance(answer, RefusalError):
             self.refused += 1
             if self.refused <= _REFUSALS_SHOWN:
-                self._refusals.append(f"  {place or 'refused'}: {answer}")
+                self._refusals.append(f"  {place or 'the patient'}: {answer}")
             return
         self.decided += 1
         for name, finding in answer.findings.items():

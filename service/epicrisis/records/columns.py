@@ -127,12 +127,11 @@ class Columns:
         value = from_text(text_of(cell), column.accepts, mark == ",")
         if isinstance(value, list):
             return [f"{each} {column.unit}" for each in value] if column.unit else value
-        numeral = read_numeral(value, mark) if column.accepts.numeric and isinstance(value, str) else None
-        if numeral is None:
+        if not column.accepts.numeric or not isinstance(value, str):
             return value
-        number, unit = numeral
+        number, unit = read_numeral(value, mark) or (value, "")
         if unit and column.unit and not same_unit(unit_in(unit, column.accepts) or unit, column.unit):
-            raise DoubtfulError(f'the cell says "{shortened(str(value))}", but its heading says {column.unit}')
+            raise DoubtfulError(f'the cell says "{shortened(value)}", but its heading says {column.unit}')
         return f"{number} {column.unit or unit}".rstrip()
 
 

@@ -16,13 +16,15 @@ _DELIMITERS = ",;\t|"
 _OPENING_LINES = 50
 _LONGEST_CELL = 4_000_000  # a cell may hold a whole series
 # A spreadsheet would run this as a formula. An apostrophe before it prevents that, and is dropped on reading.
-_FORMULA = re.compile(r"(?![-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\Z)'*(?:\s*[-+=@]|[\t\r])")
+_FORMULA = re.compile(r"(?![-+](?:\d*[.,])?\d+(?:[eE][-+]?\d+)?\Z)'*(?:\s*[-+=@]|[\t\r])")
 
 
 def read_lines(file: TextIO, path: Path, stems: Collection[str]) -> tuple[Iterator[Line], str]:
     """The lines, and the delimiter: the one that Excel's `sep=` line states, or else that best parts a header."""
-    opening = list(islice(file, _OPENING_LINES))
-    if opening and (stated := re.fullmatch(r'"?sep=(.)"?\s*', opening[0])):
+    opening = [file.readline().removeprefix("\ufeff"), *islice(file, _OPENING_LINES)]
+    if "\0" in opening[0]:
+        raise FileError(f"{path} is not plain text; save it as CSV in UTF-8, or give its --encoding")
+    if stated := re.fullmatch(r'"?sep=([^\w" \r\n])"?\s*', opening[0]):
         delimiter, opening[0] = stated[1], ""
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _rank(opening, each, stems))
@@ -31,8 +33,7 @@ def read_lines(file: TextIO, path: Path, stems: Collection[str]) -> tuple[Iterat
 
 def _rank(opening: Sequence[str], delimiter: str, stems: Collection[str]) -> tuple[tuple[int, bool], int]:
     """Of the lines that rank best as a header, the first."""
-    ranks = ((header_rank(line.split(delimiter, 2_000), stems), -number) for number, line in enumerate(opening))
-    return max(ranks, default=((0, False), 0))
+    return max((header_rank(line.split(delimiter), stems), -number) for number, line in enumerate(opening))
 
 
 def _split(text: Iterable[str], delimiter: str, path: Path) -> Iterator[Line]:

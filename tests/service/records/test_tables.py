@@ -51,6 +51,7 @@ def test_a_table_as_a_clinic_saves_it_gives_the_clean_patient(read, content):
     [
         ("Weight (lb)", "130", "weight", 58.967),
         ("WEIGHT (LBS)", "130 lb", "weight", 58.967),
+        ("Weight (lb)", "130.", "weight", 58.967),
         ("weight_lb", "130", "weight", 58.967),
         ("Weight, kg", "59,5", "weight", 59.5),
         ("Weight in g", "59 500", "weight", 59.5),
@@ -91,6 +92,7 @@ def test_a_headings_unit_applies_to_each_number_of_a_series():
         ("%age,sex\n1,F", "did you mean `age`?"),
         ("Weight (kg),Weight (lb)\n1,2", "2 columns named for `weight`"),
         ("id,weight\n,(lb)\np,130", "as in `weight (lb)`"),
+        ("id,age\np,72".encode("utf-16-le"), "is not plain text"),
         ("72,female\n73,male", "no header that names the pack's inputs"),
         (b"\xef\xbb\xbfid,age\nZo\xeb,72", "is not UTF-8 text"),
     ],
@@ -136,6 +138,7 @@ def test_another_code_page_is_never_misread_in_silence(read):
     read("a.csv", content)
     assert "read as Windows-1252" in read.notes[0]
     assert read("a.csv", content, encoding="cp1251")[0].reference == "Юля"
+    assert read("a.csv", "\ufeffid,age\np,72", encoding="utf-8")[0].reference == "p"
     with pytest.raises(EpicrisisError, match="no encoding `russian`"):
         read("a.csv", content, encoding="russian")
 
