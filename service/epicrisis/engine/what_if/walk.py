@@ -12,7 +12,7 @@ from epicrisis.engine.what_if.switches import Course, Switches
 from epicrisis.language.types import Type
 from epicrisis.precision import DECIMALS, NOISE, compare
 
-MAX_STOPS = 500  # on each side of the patient's value
+MAX_STOPS = 1_000
 FINEST = 12  # decimals, enough to land on a threshold that has no last digit
 
 _FARTHEST = 1e9  # times the patient's value, for an input with no range
@@ -63,8 +63,8 @@ class Walk:
 
     def strides(self) -> Iterator[tuple[Stop, Stop]]:
         """Each stop with the one before it, nearest first. Where a switch lies between them, they are side by side."""
-        sides = [pairwise(islice(self._side(end), MAX_STOPS)) for end in (self._accepts.low, self._accepts.high)]
-        return heapq.merge(*sides, key=lambda stride: abs(stride[1].value - self._start.value))
+        sides = [pairwise(self._side(end)) for end in (self._accepts.low, self._accepts.high)]
+        return islice(heapq.merge(*sides, key=lambda stride: abs(stride[1].value - self._start.value)), MAX_STOPS)
 
     def _stop(self, value: float) -> Stop:
         memory = self._run(value)
