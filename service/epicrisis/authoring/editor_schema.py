@@ -42,8 +42,9 @@ class _AsEditorsRead(GenerateJsonSchema):
         return False
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        # A class's name and docstring are for programmers.
-        return {key: each for key, each in super().model_schema(schema).items() if key not in ("title", "description")}
+        # A class's docstring is for programmers.
+        found = {key: each for key, each in super().model_schema(schema).items() if key != "description"}
+        return found | {"title": found["title"].removesuffix("Spec")}
 
 
 def _filled_in(spec: type[BaseModel], **annotations: Any) -> Any:
@@ -62,4 +63,8 @@ def editor_schema() -> str:
     files = _filled_in(HeaderSpec, **sections) | _filled_in(TopicSpec, **sections)
     files |= _filled_in(CasesSpec, cases=list[CaseSpec])
     schema = TypeAdapter(files).json_schema(schema_generator=_AsEditorsRead)
-    return json.dumps({"$schema": _AsEditorsRead.schema_dialect, **schema}, indent=1) + "\n"
+    # Left to choose among the three, an editor tells a topic file with a slip in it that it lacks a title.
+    header, topic, cases = schema.pop("anyOf")
+    others = {"if": {"required": ["cases"]}, "then": cases, "else": topic}
+    choice = {"if": {"anyOf": [{"required": ["format"]}, {"required": ["title"]}]}, "then": header, "else": others}
+    return json.dumps({"$schema": _AsEditorsRead.schema_dialect, **choice, **schema}, indent=1) + "\n"

@@ -91,8 +91,8 @@ class _Page:
         pack, found = self._pack, self._review
         check = [f"<strong>{found.summary}</strong>" if found.errors else found.summary]
         check += [escape(f"{problem.severity}: {problem.message}") for problem in found.problems]
-        check += [escape(f"Not proved: {remark.message}") for remark in found.unproved]
-        check += [escape(f"No case reaches: {remark.message}") for remark in found.unreached]
+        check += [self._linked(f"not proved: {remark.message}") for remark in found.unproved]
+        check += [self._linked(f"no case reaches {remark.message}") for remark in found.unreached]
         rows = {
             "Use": escape(pack.use) or "Not stated.",
             "Do not use": escape(pack.do_not_use) or "Not stated.",
