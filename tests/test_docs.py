@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 
@@ -44,6 +45,38 @@ def test_grpcurl_needs_no_files(address):
 def test_the_example_pack_passes_its_cases(pack):
     header, *_, cases = blocks("docs/packs.md", "yaml")
     assert "2 cases passed" in run("check", pack.write(header).write(cases, "cases.yaml").path).out
+
+
+def edit(folder, change):
+    """Make a change that is written as a diff, in whichever file it fits."""
+    lines = change.splitlines(keepends=True)
+    old, new = "".join(line[1:] for line in lines if line[0] != "+"), "".join(line[1:] for line in lines)
+    (path,) = (path for path in folder.glob("*.yaml") if old in path.read_text())
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_the_first_pack_goes_as_its_page_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/first-pack.md").read_text(encoding="utf-8")
+    printed, address = "", DEFAULT_ADDRESS
+    with ExitStack() as running:
+        for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+            if language == "text":
+                assert all(" ".join(part.split()) in " ".join(printed.split()) for part in block.split("...")), printed
+            elif language == "diff":
+                edit(tmp_path / "clinic", block)
+            elif language != "sh":
+                (tmp_path / {"yaml": "patient.yaml", "csv": "patients.csv"}[language]).write_text(block)
+            for line in block.replace(DEFAULT_ADDRESS, address).splitlines() if language == "sh" else ():
+                program, *arguments = shlex.split(line)
+                if program != "epicrisis":
+                    subprocess.run([program, *arguments], check=True)
+                elif arguments[0] == "serve":
+                    _, address = running.enter_context(served(*arguments[1:]))
+                else:
+                    status, printed, complaints = run(*arguments)
+                    assert (status, complaints) == (0, "")
+    assert address != DEFAULT_ADDRESS
 
 
 def test_the_tutorial(data, tmp_path, monkeypatch):
