@@ -11,12 +11,11 @@ from epicrisis.language.units import same_unit
 from epicrisis.records.added import REFUSAL, added_columns
 from epicrisis.records.cells import Cell, Formatted, Uncalculated, from_text, key_of, text_of
 from epicrisis.records.files import FileError
-from epicrisis.records.headings import Names, restates, unit_in
+from epicrisis.records.headings import Names, bracketed, restates, unit_in
 from epicrisis.records.numerals import DoubtfulError, decimal_mark, read_numeral
 from epicrisis.records.tables import Row, Table, quoted
 from epicrisis.wording import shortened
 
-_CLOSING = (")", "]")
 _TOTALS = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average|median)\W*", re.IGNORECASE)
 
 
@@ -74,8 +73,9 @@ class Columns:
             if not name or name in settled or (by_label and inputs[name].kind == "boolean"):
                 continue
             accepts = inputs[name]
-            unit = unit_in(remark, accepts) if remark and accepts.unit else None
-            if unit or not remark or (heading.endswith(_CLOSING) and restates(remark, accepts)):
+            stated = remark or bracketed(heading)  # a renamed input's heading may hold a unit too
+            unit = unit_in(stated, accepts) if stated and accepts.unit else None
+            if unit or not remark or (bracketed(heading) and restates(remark, accepts)):
                 if name in self.matched:
                     both = quoted([self.table.header[self.matched[name].place], heading])
                     raise FileError(f"{self.table.path} has 2 columns named for `{name}`: {both}")
@@ -138,7 +138,7 @@ class Columns:
 def _slip(heading: str, names: Names, unmatched: Mapping[str, Type]) -> str:
     name, remark = names.split(heading, by_label=True) or ("", "")
     start = f"the column `{shortened(heading)}` is not an input"
-    if name in unmatched and remark and heading.endswith(_CLOSING):
+    if name in unmatched and remark and bracketed(heading):
         accepts = unmatched[name]
         cause = f"a unit that converts to {accepts.unit}" if accepts.unit else f"understood, as `{name}` has no unit"
         return f"{start}: `{shortened(remark)}` is not {cause}; did you mean `{name}`?"

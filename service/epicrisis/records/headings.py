@@ -27,6 +27,11 @@ def stem(heading: str) -> str:
     return letters(_REMARK.sub("", heading))
 
 
+def bracketed(heading: str) -> str:
+    """What is in the brackets that end it, if any do."""
+    return match[1].strip() if (match := re.search(r"[(\[]([^(\[]*)[)\]]$", heading)) else ""
+
+
 def header_rank(cells: Iterable[Cell], stems: Collection[str]) -> tuple[int, bool]:
     """A header names more inputs than any other row does, and unlike most titles it has several cells."""
     filled = [cell for cell in cells if isinstance(cell, str) and cell.strip()]

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from epicrisis import Client, ServiceError
+from tests.serving import TOKEN, Certificates
 from tests.support import EPICRISIS, WOMAN_72, run, served
 
 TABLE = "id,leukocytes,ipss\np1,30,25\np2,30,99\np3,1,2,3\np4,,4\n"
@@ -70,10 +71,22 @@ def test_a_service_gives_the_same_table_from_a_clinics_headings(tmp_path, addres
     table = tmp_path / "ward.csv"
     table.write_text("Bone clinic\nID;Age (0-120);Sex;Weight (lb);Femoral neck T-score\np1;72;F;130;-2,7\np2;7;X;;\n")
     for name, more in ("local.csv", []), ("remote.csv", ["--server", address]):
-        assert run("decide", "osteoporosis", table, "--out", tmp_path / name, *more).status == 1
+        assert run("decide", "osteoporosis", table, "--what-if", "--out", tmp_path / name, *more).status == 1
     written = (tmp_path / "local.csv").read_text(encoding="utf-8")
     assert "weight (58.97 kg)" in written
+    assert "low bone mass at a femoral neck T-score above -2.5" in written
     assert (tmp_path / "remote.csv").read_text(encoding="utf-8") == written
+
+
+def test_a_service_is_called_with_a_certificate_and_a_token(tmp_path, monkeypatch):
+    files = Certificates(tmp_path)
+    with served(*files.options, "--client-ca", files.ca, "--tokens", files.tokens, "--no-audit") as (_, address):
+        command = "decide", "osteoporosis", WOMAN_72, "--server", address, "--ca", files.ca
+        identity = "--cert", files.caller["certificate"], "--key", files.caller["key"]
+        monkeypatch.setenv("EPICRISIS_TOKEN", TOKEN)
+        assert (run(*command).status, run(*command, *identity).status) == (1, 0)
+        monkeypatch.delenv("EPICRISIS_TOKEN")
+        assert "UNAUTHENTICATED" in run(*command, *identity).err
 
 
 def test_what_if_is_shown_under_its_finding():

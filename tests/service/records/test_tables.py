@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from epicrisis import EpicrisisError, Patient, RefusalError
 from epicrisis.language.types import Type
+from epicrisis.records.columns import Columns
 from epicrisis.records.numerals import DoubtfulError, read_numeral
 from epicrisis.records.patients import read_table
+from epicrisis.records.tables import open_table
 
 CLEAN = "id,age,sex,femoral_neck_t,total_hip_bmd,smoker\nZoë,72,female,-2.7,1.081,no\n"
 
@@ -70,6 +72,12 @@ def test_a_table_as_a_clinic_saves_it_gives_the_clean_patient(read, content):
 def test_a_heading_gives_the_unit(read, bone, heading, cell, name, value):
     (patient,) = read("a.csv", table(["id", heading], ["p", cell]))
     assert bone.chain(patient.inputs)[name].value == pytest.approx(value, abs=0.001)
+
+
+def test_a_renamed_inputs_heading_gives_the_unit(bone):
+    with open_table(Path("a.csv"), content=b"Mass (lb)\n130") as opened:
+        columns = Columns(opened, bone.pack.input_types, renamed={"weight": "Mass (lb)"})
+        assert [columns.inputs(row) for row in opened] == [{"weight": "130 lb"}]
 
 
 def test_a_headings_unit_applies_to_each_number_of_a_series():
