@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from platformdirs import user_state_path
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, func, select, text
-from sqlalchemy.exc import DataError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError
 
 from epicrisis.audit.entry import AuditError
 from epicrisis.audit.tables import records
@@ -141,9 +141,15 @@ class Postgres(Backend):
             self._engine = _engine(url.set("postgresql+psycopg", query={**defaults, **url.query}))
         except ImportError:
             raise AuditError("PostgreSQL needs psycopg; install epicrisis with its `postgres` extra") from None
+        except ArgumentError:
+            raise AuditError("the hosts and ports in the audit log's URL cannot be read") from None
 
     def connect(self, create: bool) -> Connection:
         connection = self._engine.connect()
+        if connection.scalar(text("SHOW server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            connection.close()
+            raise AuditError(f"the audit log {self.name} cannot hold all text: create it with ENCODING 'UTF8'")
+        connection.exec_driver_sql(f"SET lock_timeout = '{_WAIT}s'")
         if connection.scalar(text("SHOW synchronous_commit")) == "off":  # every other setting waits for the disk
             connection.exec_driver_sql("SET synchronous_commit = on")
         return connection

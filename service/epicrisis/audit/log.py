@@ -21,6 +21,7 @@ MAX_WAITING = 10_000  # entries
 
 _IDLE = 1.0  # seconds between looks at the database when there is nothing to write
 _TICK = 0.1
+_MOST_HUNG = 3  # threads left behind, each of which holds a connection
 
 logger = logging.getLogger(__name__)
 
@@ -146,12 +147,18 @@ class AuditLog:
     def _watch(self) -> None:
         """A call to a database that hangs cannot be broken off, so its thread is left behind for a new one."""
         fault = self._database.error("write", f"it did not answer in {self._timeout:g} s")
+        hung: list[threading.Thread] = []
         while not self._closed.wait(_TICK):
             with self._changed:
                 if self._deadline is None or time.monotonic() < self._deadline:
                     continue
                 requests = self._conclude(fault)
-                self._start_writing(None)
+                hung = [thread for thread in hung if thread.is_alive()]
+                if len(hung) < _MOST_HUNG:
+                    hung.append(self._thread)
+                    self._start_writing(None)
+                else:
+                    self._deadline = time.monotonic()  # go on failing what arrives
             _answer(requests, fault)
 
     def _conclude(self, fault: AuditError | None) -> list[_Request]:

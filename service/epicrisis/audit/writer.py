@@ -42,7 +42,7 @@ class Writer:
             for start in range(0, len(entries), GROUP):
                 self._insert(entries[start : start + GROUP])
             if not entries:
-                self._connection.scalar(select(1))
+                self._connection.scalar(select(records.c.number).limit(1))
         if self._database.backend.identity() != self._identity:
             raise self._database.error("write", "its file was moved or deleted")
 

@@ -14,7 +14,7 @@ from epicrisis.audit.tables import metadata
 from epicrisis.audit.verify import verify
 from tests.postgres import PASSWORD
 from tests.service.audit.support import entry, fill, logged, sql
-from tests.support import run
+from tests.support import ROOT, run
 
 FIRST_VERSION = Path(__file__).with_name("version_1.sql")
 FIRST_VERSION_HEAD = "59de7914e4808d348fb68679bd7558a5f0d7d8ded28d77036371be8705b58715"
@@ -52,6 +52,7 @@ def test_the_default_log_is_its_owners_alone(tmp_path, monkeypatch, decider):
         ("mysql://me:secret@127.0.0.1/audit", "sqlite:///PATH or postgresql://"),
         ("postgresql://me:secret/audit", "sqlite:///PATH or postgresql://"),
         ("postgresql://me:top@secret@127.0.0.1/audit", "%40"),
+        ("postgresql://me:secret@/audit?host=127.0.0.1&port=x", "ports"),
         ("sqlite://", "is a file"),
         ("sqlite://audit.db", "is a file"),
         ("sqlite:///:memory:", "is a file"),
@@ -75,6 +76,12 @@ def test_a_wrong_password_is_not_shown(postgres):
         assert "secret" not in message
 
 
+def test_a_database_that_would_refuse_some_names_is_refused(postgres):
+    url = postgres.new_database()
+    sql(url, "CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0")
+    assert "ENCODING 'UTF8'" in refusal(f"{url.rpartition('/')[0]}/latin")
+
+
 def test_a_log_that_cannot_be_written_is_refused_at_once_but_can_be_read(postgres, decider):
     url = postgres.new_database()
     fill(url, decider, 2)
@@ -87,7 +94,7 @@ def test_the_grants_in_the_manual_are_enough(postgres, decider):
     url = postgres.new_database()
     fill(url, decider, 1)
     sql(url, f"CREATE USER service PASSWORD '{PASSWORD}'")
-    manual = (Path(__file__).parents[3] / "docs/audit.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/audit.md").read_text(encoding="utf-8")
     sql(url, manual.partition("```sql\n")[2].partition("```")[0])
     fill(url.replace("epicrisis:", "service:"), decider, 1)
     assert verify(url).decisions == 2
@@ -113,6 +120,13 @@ def test_processes_that_start_at_once_do_not_race(url):
     for process in processes:
         process.stdin.close()
     assert [process.wait() for process in processes] == [0] * 4
+
+
+def test_a_migration_that_fails_leaves_nothing_behind(url):
+    with Database(url).backend.connect(create=True) as connection:
+        connection.exec_driver_sql("CREATE TABLE audit_probes (other TEXT)")
+        assert "already exists" in refusal(url)
+        assert inspect(connection).get_table_names() == ["audit_probes"]
 
 
 def test_the_migrations_give_the_declared_columns(url):

@@ -140,6 +140,19 @@ def test_a_call_that_never_returns_is_left_behind(file_url, decider, monkeypatch
     assert intact(file_url)
 
 
+def test_hung_calls_do_not_pile_up(file_url, decider, monkeypatch):
+    hung, released = [], threading.Event()
+    with AuditLog(file_url, timeout=0.2) as log:
+        with monkeypatch.context() as patch:
+            patch.setattr(Writer, "probe", lambda _: None)
+            patch.setattr(Writer, "append", lambda *_: hung.append(1) or released.wait())
+            for _ in range(10):
+                assert "did not answer" in str(log.record([entry(decider)]).exception(PATIENCE))
+        assert len(hung) <= 4
+        released.set()
+        wait_until(lambda: log.writable)
+
+
 def test_a_commit_that_lands_but_reports_a_fault_breaks_no_chain(url, decider, monkeypatch, caplog):
     def landed_unheard(writer, entries, append=Writer.append):
         append(writer, entries)
