@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from epicrisis.cli.diff import print_difference, print_tally
 from epicrisis.cli.screen import print_decision
 from epicrisis.errors import EpicrisisError
 from epicrisis.messages import as_json
@@ -17,6 +18,7 @@ from epicrisis.wording import counted, shortened
 
 if TYPE_CHECKING:
     from epicrisis.audit.reader import Logged
+    from epicrisis.authoring.diff.patients import Difference
 
 app = typer.Typer(help="Read, check, prune and replay the log of served decisions.", no_args_is_help=True)
 
@@ -173,24 +175,45 @@ def _user() -> str:
 @app.command()
 def replay(
     url: Url,
-    decision_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="One decision; else all selected.")] = None,
+    decision_id: Annotated[str | None, typer.Argument(metavar="ID", help="One decision; else all selected.")] = None,
+    pack: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="An edited pack, to see who would change under it.")
+    ] = None,
     since: Since = None,
     before: Before = None,
     of: Annotated[str | None, typer.Option(metavar="NAME", help="Only this pack's decisions.")] = None,
     reference: Reference = None,
     caller: Caller = None,
 ) -> None:
-    """Decide logged patients again, with the version of the pack that decided them."""
+    """Decide logged patients again, with the version of the pack that decided them or with an edited one."""
     from epicrisis.audit import replay
     from epicrisis.audit.reader import Selection, open_log
+    from epicrisis.catalog import load
 
     selection = Selection(decision_id, since, before, of, reference, caller)
     with open_log(url) as reader:
         if decision_id is not None:
             reader.get(decision_id)
-        if not reader.packs(selection):
+        if not reader.count(selection):
             raise EpicrisisError("no logged decision matches")
-        _report_differences(replay.replay(reader, selection))
+        if pack:
+            _report_changes(replay.replay_edited(reader, selection, load(pack).pack))
+        else:
+            _report_differences(replay.replay(reader, selection))
+
+
+def _report_changes(replayed: "Iterable[tuple[Logged, Difference]]") -> None:
+    from epicrisis.authoring.diff.tally import Tally
+
+    tally = Tally()
+    for logged, difference in replayed:
+        tally.add(difference)
+        print_difference(_named(logged), difference)
+    print_tally(tally)
+
+
+def _named(logged: "Logged") -> str:
+    return f"{shortened(logged.reference)} ({logged.id})" if logged.reference else logged.id
 
 
 def _report_differences(replayed: "Iterable[tuple[Logged, list[str]]]") -> None:
@@ -199,7 +222,7 @@ def _report_differences(replayed: "Iterable[tuple[Logged, list[str]]]") -> None:
         total += 1
         if found:
             differing += 1
-            print(shortened(f"{logged.id}  {logged.reference}  (logged by release {logged.release})", 300))
+            print(f"{_named(logged)}, logged by release {logged.release}:")
             print(*(f"  {shortened(each, 600)}" for each in found), sep="\n")
     print(f"{counted(total, 'decision')} replayed: {total - differing:,} the same, {differing:,} different")
     if differing:

@@ -1,0 +1,159 @@
+import io
+import re
+import shutil
+
+import pytest
+
+from epicrisis.audit.entry import Entry
+from epicrisis.messages import as_json, encode_decision
+from tests.service.audit.support import RULES, entry, fill, logged, sql, write
+from tests.support import PackFolder, examples, run
+
+READERS = [["list"], ["show", "1"], ["verify"], ["replay"], ["prune", "--before", "2020-01-01", "--yes"]]
+
+
+@pytest.fixture(autouse=True)
+def log_in_the_environment(file_url, monkeypatch):
+    monkeypatch.setenv("EPICRISIS_AUDIT", file_url)
+
+
+def audit(*arguments):
+    return run("audit", *arguments)
+
+
+@pytest.mark.parametrize("command", READERS, ids=lambda command: command[0])
+def test_no_command_creates_a_log(command, postgres, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    empty = postgres.new_database()
+    results = [audit(*command), audit(*command, "--audit", empty)]
+    monkeypatch.delenv("EPICRISIS_AUDIT")
+    for result in *results, audit(*command):
+        assert (result.status, "there is no audit log" in result.err) == (1, True)
+    assert list(tmp_path.iterdir()) == []
+    assert sql(empty, "SELECT * FROM pg_tables WHERE schemaname = 'public'") == []
+
+
+def test_list_filters(url, decider, bone):
+    (first,) = write(url, entry(decider, reference="p1", caller="ward"))
+    (second,) = write(url, entry(bone, {"age": 70}, reference="p1", caller="clinic"))
+    (third,) = write(url, entry(decider, reference="p10", caller="clinic"))
+    middle = logged(url)[1].time
+
+    def ids(*filters):
+        return [line["id"] for line in audit("list", "--json", "--audit", url, *filters).lines]
+
+    assert ids() == [third, second, first]
+    assert ids("--limit", 1) == [third]
+    assert ids("--reference", "p1") == [second, first]
+    assert ids("--pack", "trial", "--caller", "clinic") == [third]
+    assert (ids("--since", middle), ids("--before", middle)) == ([third, second], [first])
+    assert ids("--since", middle.replace("Z", "-01:00")) == []
+
+
+def test_show_gives_the_answer_and_the_inputs_as_sent(url, bone):
+    patient = examples("osteoporosis")["woman_72"]
+    (decision_id,) = write(url, entry(bone, patient, "p17"))
+    screen = audit("show", decision_id, "--audit", url).out
+    assert all(text in screen for text in (decision_id, "p17", 'weight: "130 lb"', "-2.7 at the femoral neck"))
+    (line,) = audit("show", decision_id, "--json", "--audit", url).lines
+    assert (line["id"], line["caller"], line["inputs"]) == (decision_id, "ward", patient)
+    expected = as_json(bone.decide(patient))["findings"]
+    assert [each["because"] for each in line["findings"]] == [each["because"] for each in expected]
+
+
+def test_a_callers_text_cannot_add_a_line_or_drive_the_terminal(file_url, decider):
+    (decision_id,) = write(file_url, entry(decider, reference="a\nb\x1b[2J"))
+    for result in audit("list"), audit("show", decision_id):
+        assert r"a\nb\x1b[2J" in result.out
+
+
+def test_an_altered_decision_is_neither_shown_nor_replayed(file_url, decider):
+    (decision_id,) = fill(file_url, decider, 1)
+    sql(file_url, "UPDATE audit_records SET inputs = '{}'")
+    for result in audit("show", decision_id), audit("replay"), audit("verify"):
+        assert (result.status, result.out, "was altered" in result.err) == (1, "", True)
+
+
+def test_verify_takes_the_head_that_it_printed(file_url, decider):
+    fill(file_url, decider, 3)
+    (head,) = re.findall("[0-9a-f]{64}", audit("verify").out)
+    assert "intact: 3 decisions" in audit("verify", "--head", head.upper()).out
+    sql(file_url, "DELETE FROM audit_records WHERE number = 3")
+    assert audit("verify", "--head", head).status == 1
+
+
+@pytest.mark.parametrize("arguments", [["verify", "--head", "abc"], ["list", "--since", "01/02/2026"], ["prune"]])
+def test_bad_usage(arguments):
+    assert audit(*arguments).status == 2
+
+
+@pytest.mark.parametrize(("typed", "left"), [(None, 2), ("n\n", 2), ("y\n", 0)])
+def test_prune_asks_first(file_url, decider, monkeypatch, typed, left):
+    fill(file_url, decider, 2)
+    keyboard = io.StringIO(typed)
+    monkeypatch.setattr(keyboard, "isatty", lambda: typed is not None)
+    monkeypatch.setattr("sys.stdin", keyboard)
+    assert audit("prune", "--before", "2999-01-01").status == (1 if left else 0)
+    assert len(logged(file_url)) == left
+
+
+def test_a_prune_is_told_by_verify_and_by_show(file_url, decider):
+    (decision_id,) = fill(file_url, decider, 1)
+    assert "Removed 1 decision" in audit("prune", "--before", "2999-01-01", "--yes").out
+    assert "pruned the decisions before" in audit("verify").out
+    assert "were pruned" in audit("show", decision_id).err
+
+
+def test_replay_uses_each_decisions_own_version_when_the_folder_is_gone(url, pack, decider):
+    first = fill(url, decider, 3)
+    pack.model("toy", {"x": -1}, evidence="simulated")
+    inputs = {"x": 2, "weight": "130 lb", "trace": (1, 2, 3)}
+    write(url, entry(pack.load(RULES.replace("2", "3")), inputs))
+    write(url, entry(pack.load(research=True), inputs, research=True, drivers=True, what_if=True))
+    shutil.rmtree(pack.path)
+    assert audit("replay", "--audit", url)[:2] == (0, "5 decisions replayed: 5 the same, 0 different\n")
+    assert audit("replay", first[1], "--audit", url).out.startswith("1 decision replayed")
+
+
+def test_replay_reports_an_answer_that_differs(file_url, decider):
+    decision = decider.decide({"x": 1}, "p1")
+    answers = encode_decision(decision)
+    write(file_url, Entry(decision.id, "", "p1", decider.pack, False, {"x": 3}, answers))
+    write(file_url, Entry("other", "", "p2", decider.pack, False, {"x": "high"}, answers))
+    result = audit("replay")
+    assert result.status == 1
+    assert "size: its `value` was small, and is now large" in result.out
+    assert 'it is now refused: x: "high" is not a number' in result.out
+
+
+def test_replaying_nothing_is_no_success(file_url, decider):
+    fill(file_url, decider, 1)
+    assert "has no decision `absent`" in audit("replay", "absent").err
+    assert "no logged decision matches" in audit("replay", "--caller", "nobody").err
+
+
+def edited(folder, rules=RULES):
+    copy = PackFolder(folder)
+    copy.model("toy", {"x": 1})
+    return copy.with_findings(rules).path
+
+
+def test_replay_against_an_edited_pack_says_who_would_change(file_url, decider, bone, tmp_path):
+    ids = fill(file_url, decider, 5)
+    write(file_url, entry(bone, {"age": 70}))
+    result = audit("replay", "--pack", edited(tmp_path / "edits/trial", RULES.replace("2", "4")))
+    assert result.status == 0
+    assert [each in result.out for each in ids] == [False, False, True, True, False]
+    assert re.search(r"size +large +small +2 ", result.out)
+    assert "2 of 5" in result.out
+
+
+def test_a_copy_under_another_name_needs_naming_only_among_several_packs(file_url, decider, bone, tmp_path):
+    (decision_id,) = fill(file_url, decider, 1)
+    copy = edited(tmp_path / "draft")
+    assert "0 of 1" in audit("replay", "--pack", copy).out
+    write(file_url, entry(bone, {"age": 70}))
+    assert "--of" in audit("replay", "--pack", copy).err
+    assert "0 of 1" in audit("replay", "--pack", copy, "--of", "trial").out
+    assert "no finding in common" in audit("replay", "--pack", copy, "--of", "osteoporosis").err
+    assert "0 of 1" in audit("replay", decision_id, "--pack", copy).out
