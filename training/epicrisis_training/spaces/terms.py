@@ -9,6 +9,8 @@ import numpy as np
 from epicrisis.language.expressions import Name
 from epicrisis_training.arrays import Floats
 
+MOST_TERMS = 90  # a longer sum would pass the limit on an expression's depth
+
 _DIGITS = 3
 
 

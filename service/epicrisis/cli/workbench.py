@@ -1,0 +1,38 @@
+"""`epicrisis workbench`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epicrisis.cli.options import Research
+from epicrisis.errors import EpicrisisError
+
+
+def workbench(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="[DIR]",
+            exists=True,
+            file_okay=False,
+            help="A pack, or a folder for packs. Nothing is written outside it.",
+        ),
+    ] = Path(),
+    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="A loopback address.")] = "127.0.0.1:8050",
+    research: Research = False,
+) -> None:
+    """Serve a web page on which to try patients, edit packs and draw classification spaces."""
+    try:
+        from epicrisis.workbench import listener
+        from epicrisis.workbench.app import application
+    except ModuleNotFoundError as error:
+        raise EpicrisisError(f"this command needs {error.name}; install epicrisis with its `web` extra") from None
+
+    try:
+        host, port = listener.loopback_address(listen)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--listen") from None
+    with listener.listening(host, port) as socket:
+        print(f"The workbench for {folder.resolve()} is at http://{host}:{socket.getsockname()[1]}", flush=True)
+        listener.server(application(folder, research)).run([socket])

@@ -1,0 +1,68 @@
+"""A decision, worded for the page."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from epicrisis.decision import RefusalError
+from epicrisis.engine.decider import Decider
+from epicrisis.language.pack import Pack
+from epicrisis.records.cells import from_text
+from epicrisis.wording import sentence
+from epicrisis.workbench.outline import as_typed
+from epicrisis.workbench.pictures import Trial, contributions, pictures, series
+
+
+def patient(typed: Mapping[str, str], pack: Pack) -> dict[str, object]:
+    """What was typed is read as a table's cell would be."""
+    types = pack.input_types
+    return {name: from_text(text, types[name]) if name in types else text for name, text in typed.items()}
+
+
+def answers(decider: Decider, typed: Mapping[str, str], opened: Collection[str]) -> dict[str, Any]:
+    """Only the findings that are open get pictures."""
+    pack, inputs = decider.pack, patient(typed, decider.pack)
+    try:
+        trial = Trial(pack, decider.chain(inputs), decider.decide(inputs))
+    except RefusalError as refusal:
+        return {"refused": refusal.violations}
+    findings = {
+        name: {
+            "status": each.status,
+            "answer": trial.answer(name),
+            "because": each.because,
+            "provisional": each.provisional,
+            "missing": each.missing,
+            "pictures": pictures(name, trial) if name in opened else [],
+        }
+        for name, each in trial.decision.findings.items()
+    }
+    given = {
+        name: {
+            "status": trial.memory[name].status,
+            "answer": trial.answer(name),
+            "plot": series(each.subject, trial.memory[name].value) if each.accepts.kind == "series" else None,
+        }
+        for name, each in pack.inputs.items()
+    }
+    return {
+        "fingerprint": pack.fingerprint,
+        "findings": findings,
+        "inputs": given,
+        "questions": trial.decision.questions,
+        "assumptions": dict(trial.decision.assumptions),
+    }
+
+
+def influences(decider: Decider, typed: Mapping[str, str]) -> dict[str, Any]:
+    """What drove each finding and what would change it. This is slower, so the page asks for it apart."""
+    decision = decider.decide(patient(typed, decider.pack), drivers=True, what_if=True)
+    return {
+        name: {
+            "contributions": contributions(name, decision, decider.pack),
+            "changes": [
+                {"text": sentence(change.text), "exact": change.exact, "inputs": as_typed({change.input: change.value})}
+                for change in each.what_if
+            ],
+        }
+        for name, each in decision.findings.items()
+    }

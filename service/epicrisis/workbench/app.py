@@ -1,0 +1,124 @@
+"""The workbench's addresses, and the one place where an error becomes an answer."""
+
+import logging
+import mimetypes
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, get_type_hints
+from urllib.parse import unquote
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from epicrisis.errors import EpicrisisError
+from epicrisis.language.problems import PackError
+from epicrisis.language.units import conversion
+from epicrisis.workbench import requests
+from epicrisis.workbench.bench import Bench
+from epicrisis.workbench.cards import report_path
+from epicrisis.workbench.guards import guarded
+from epicrisis.workbench.space import requests as space
+from epicrisis.workbench.uploads import MAX_TABLE_BYTES
+from epicrisis.workbench.workspace import ConflictError
+
+MAX_REQUEST_BYTES = 8_000_000
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+_HANDLERS: dict[str, Callable[[Bench, Any], object]] = {
+    "packs": requests.packs,
+    "open": requests.open_pack,
+    "decide": requests.decide,
+    "influences": requests.influences,
+    "review": requests.review,
+    "changes": requests.changes,
+    "save": requests.save,
+    "case": requests.case,
+    "forget": requests.forget,
+    "space/columns": space.columns,
+    "space/start": space.start,
+    "space/place": space.place,
+    "space/score": space.score,
+    "space/text": space.text,
+    "space/save": space.save,
+}
+# A report comes from a pack's folder. It may style itself, but runs nothing and fetches nothing.
+_REPORT_POLICY = (
+    "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
+
+_log = logging.getLogger(__name__)
+
+
+def application(root: Path, research: bool = False) -> ASGIApp:
+    bench = Bench(root, research)
+    # The first conversion of a unit takes most of a second, and would otherwise fall on someone's typing.
+    threading.Thread(target=conversion, args=("g", "kg"), daemon=True).start()
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
+
+    def taking_json(handler: Callable[[Bench, Any], object]) -> Endpoint:
+        _, takes, _ = get_type_hints(handler).values()
+        read = TypeAdapter(takes).validate_json
+        return _answering(lambda _, body: handler(bench, read(body)), MAX_REQUEST_BYTES)
+
+    def table(request: Request, body: bytes) -> object:
+        return requests.load_table(
+            bench, request.path_params["pack"], unquote(request.headers.get("file-name", "")), body
+        )
+
+    def report(request: Request) -> Response:
+        folder = bench.workspace.folders().get(request.path_params["pack"])
+        path = report_path(request.path_params["model"], folder) if folder else None
+        return (
+            FileResponse(path, headers={"Content-Security-Policy": _REPORT_POLICY})
+            if path
+            else Response(status_code=404)
+        )
+
+    routes = [
+        *(Route(f"/api/{path}", taking_json(handler), methods=["POST"]) for path, handler in _HANDLERS.items()),
+        Route("/api/table/{pack}", _answering(table, MAX_TABLE_BYTES), methods=["POST"]),
+        Route("/reports/{pack}/{model}", report),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+    ]
+    return guarded(Starlette(routes=routes))
+
+
+def _answering(work: Callable[[Request, bytes], object], most_bytes: int) -> Endpoint:
+    """What the user can put right is an answer like any other. Only a fault of the request has an error's status."""
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            body = bytearray()
+            async for part in request.stream():
+                body += part
+                if len(body) > most_bytes:
+                    return _json({"error": f"that is over the limit of {most_bytes // 1_000_000} MB"}, 413)
+            return _json(await run_in_threadpool(work, request, bytes(body)))
+        except ConflictError as error:
+            return _json({"error": str(error), "conflict": error.file})
+        except PackError:
+            return _json({"error": "the pack has errors; see them under Edit"})
+        except EpicrisisError as error:
+            return _json({"error": str(error)})
+        except (ValidationError, ClientDisconnect):
+            return _json({"error": "the request is not one that this workbench's page makes; reload the page"}, 400)
+        except Exception as error:
+            # Its message could quote a patient, so only its kind and its place are logged.
+            _log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            return _json({"error": "the workbench failed; its terminal says where"}, 500)
+
+    return endpoint
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(to_json(content, inf_nan_mode="null"), status, media_type="application/json")

@@ -1,0 +1,77 @@
+"""Adds a patient to the text of cases.yaml, leaving all that is there as it was."""
+
+import re
+import textwrap
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+from epicrisis.decision import Status
+from epicrisis.engine.decider import Decider
+from epicrisis.errors import EpicrisisError
+from epicrisis.language.folders import CASES_FILE
+from epicrisis.language.problems import PackError
+from epicrisis.language.source import Node, parse_yaml
+from epicrisis.language.types import Type
+from epicrisis.language.yaml_text import flow, yaml_text
+
+_WIDTH = 116
+_DECIMALS = 4  # a model's last digits may differ on another machine
+
+
+def case_of(name: str, inputs: Mapping[str, object], expected: Collection[str], decider: Decider) -> dict[str, object]:
+    findings = [each for each in decider.decide(inputs).findings.values() if each.name in expected]
+    types = decider.pack.input_types
+    given = {key: _given(inputs[key], accepts) for key, accepts in types.items() if inputs.get(key) is not None}
+    values = {each.name: _expected(each.value) for each in findings if isinstance(each.value, float | bool | str)}
+    case = {"expect": _compact(values)} if values else {}
+    for status in (Status.UNKNOWN, Status.NOT_APPLICABLE):
+        if names := [each.name for each in findings if each.status is status]:
+            case[status.value] = flow(names)
+    if not name.strip() or not case:
+        raise EpicrisisError("a case needs a name, and at least one finding to expect")
+    return {"name": name.strip(), "given": _compact(given), **case}
+
+
+def _given(value: object, accepts: Type) -> object:
+    """A number goes without quotes, and one with a unit stays as it was typed."""
+    if isinstance(value, list):
+        return flow([_given(each, accepts) for each in value])
+    if accepts.measured and isinstance(value, str):
+        with suppress(ValueError):
+            return _whole_if_so(float(value))
+    return value
+
+
+def _whole_if_so(value: float) -> float:
+    return int(value) if value.is_integer() else value
+
+
+def _expected(value: object) -> object:
+    if not isinstance(value, float):
+        return value
+    return int(value) if value.is_integer() else round(value, _DECIMALS)
+
+
+def _compact(entries: dict[str, object]) -> object:
+    """On one line, if it fits."""
+    return flow(entries) if len(yaml_text(flow(entries))) < _WIDTH - len("    expect: ") else entries
+
+
+def with_case(text: str, case: Mapping[str, object]) -> str:
+    item = textwrap.dedent(yaml_text({"cases": [case]}, _WIDTH).removeprefix("cases:\n"))
+    item = re.sub(r" +\n", "\n", item)
+    with suppress(PackError):
+        root = parse_yaml(text, CASES_FILE, [])
+        cases = _cases(root)
+        if not cases:
+            head = re.sub(r"(?m)^cases: *\[ *\]", "cases:", text) if root.entries else f"{text.rstrip()}\ncases:"
+            joined = f"{head.strip()}\n{textwrap.indent(item, '  ')}"
+        else:
+            joined = f"{text.rstrip()}\n\n{textwrap.indent(item, ' ' * (root['cases'].span.column - 1))}"
+        if len(_cases(parse_yaml(joined, CASES_FILE, []))) == len(cases) + 1:
+            return joined
+    raise EpicrisisError(f"{CASES_FILE} does not end in a list with a `-` before each case; put that right under Edit")
+
+
+def _cases(root: Node) -> list[Node]:
+    return root["cases"].items if "cases" in root.entries else []

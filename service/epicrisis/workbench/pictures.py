@@ -1,0 +1,182 @@
+"""What to draw for a finding, chosen by its kind. Every number in a picture is worked out here, not in the page."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from epicrisis.authoring.prose.expressions import spoken
+from epicrisis.decision import Decision, Status
+from epicrisis.engine.evaluate import evaluator
+from epicrisis.engine.memory import NO_REASON, Memory
+from epicrisis.language.bands import Band
+from epicrisis.language.expressions import Expression, Name
+from epicrisis.language.kinds.cascade import Cascade
+from epicrisis.language.kinds.classify import Classify
+from epicrisis.language.kinds.ensemble import Ensemble
+from epicrisis.language.kinds.fuzzy import Fuzzy
+from epicrisis.language.kinds.rules import Rules
+from epicrisis.language.pack import Pack
+from epicrisis.wording import PROBABILITY, capitalised, number, quantity, shown
+from epicrisis.workbench.axes import Picture, axis_title, extent_of, place_on, unit_of
+from epicrisis.workbench.memberships import memberships
+
+_SERIES_POINTS = 1_000
+_NAMED = re.compile(r"`(\w+)`")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One patient, decided."""
+
+    pack: Pack
+    memory: Memory
+    decision: Decision
+
+    def value(self, expression: Expression) -> Any:
+        return evaluator(expression)(self.memory).value
+
+    def answer(self, name: str) -> str:
+        outcome = self.decision.findings.get(name) or self.memory[name]
+        return shown(outcome.status if outcome.value is None else outcome.value, self.pack[name].subject.type.unit)
+
+
+def pictures(name: str, trial: Trial) -> list[Picture]:
+    finding, found = trial.pack.findings[name], trial.decision.findings[name]
+    if found.status is Status.WITHHELD:
+        return []
+    drawn: list[Picture] = []
+    applies = not finding.applies_when or trial.value(finding.applies_when)
+    match finding.body if applies else None:
+        case Classify() as body:
+            drawn = [_bands(name, body, trial)]
+        case Fuzzy() as body:
+            drawn = list(memberships(body, [trial.value(axis) for axis in body.axes]))
+        case Rules() as body:
+            drawn = [_rules(name, body, trial)]
+        case Cascade() as body:
+            drawn = [_cascade(name, body, trial)]
+        case Ensemble() as body:
+            drawn = [_members(name, body, trial)]
+    if found.degrees:
+        bars = [
+            _bar(shown(each), degree, number(degree), each == found.value) for each, degree in found.degrees.items()
+        ]
+        drawn.append({"kind": "bars", "title": "Each class, from 0 to 1", "bars": bars, "extent": (0, 1)})
+    read = [trial.pack[each].subject for each in (name, *finding.uses)]
+    return drawn + [plot for each in read if each.type.kind == "series" and (plot := series(each, trial.value(each)))]
+
+
+def series(subject: Name, values: Sequence[float] | None) -> Picture | None:
+    """A long series is thinned to the lowest and highest of each stretch, so that no peak is lost."""
+    if values is None:
+        return None
+    stretches = np.array_split(np.arange(len(values)), min(len(values), _SERIES_POINTS))
+    array = np.array(values)
+    kept = sorted({int(each[pick(array[each])]) for each in stretches for pick in (np.argmin, np.argmax)})
+    points = [(index + 1, values[index]) for index in kept]
+    return {"kind": "series", "title": subject.title, "unit": unit_of(subject.type.unit), "points": points}
+
+
+def contributions(name: str, decision: Decision, pack: Pack) -> Picture | None:
+    found = decision.findings[name]
+    if not found.contributions:
+        return None
+    scale, unit = (100, "points") if found.unit == PROBABILITY or found.degrees else (1, unit_of(found.unit))
+    ranked = sorted(found.contributions.items(), key=lambda each: -abs(each[1]))
+    bars = [_bar(pack[each].subject.title, share, f"{scale * share:+.2g} {unit}") for each, share in ranked]
+    shares = [0, *found.contributions.values()]
+    title = "What each input adds, against a typical patient"
+    return {"kind": "bars", "title": title, "bars": bars, "extent": (min(shares), max(shares))}
+
+
+def _bar(label: str, value: float | None, text: str, chosen: bool = False) -> Picture:
+    return {"label": label, "value": value, "text": text, "chosen": chosen}
+
+
+def _bands(name: str, body: Classify, trial: Trial) -> Picture:
+    value, measure = trial.value(body.measure), body.measure
+    limits = sorted({bound.limit for band in body.bands for bound in band.bounds})
+    low, high = extent_of(limits, 0.6)
+    if value is not None and not low < value < high:
+        low, high = extent_of([low, high, value], 0.05)
+    whole = 0.5 * (measure.type.kind == "integer")  # a whole number takes up the stretch round it
+    low, high = max(low - whole, measure.type.low - whole), min(high + whole, measure.type.high + whole)
+    outward = {"above": whole, "at most": whole, "below": -whole, "at least": -whole}
+
+    def drawn(band: Band) -> Picture:
+        start = [b.limit + outward.get(b.words, -whole) for b in band.bounds if b.words not in ("below", "at most")]
+        end = [b.limit + outward.get(b.words, whole) for b in band.bounds if b.words not in ("above", "at least")]
+        chosen = band.name == trial.decision.findings[name].value
+        extent = (max([low, *start]), min([high, *end]))
+        return {
+            "label": shown(band.name),
+            "text": " and ".join(map(str, band.bounds)),
+            "extent": extent,
+            "chosen": chosen,
+        }
+
+    return {
+        "kind": "bands",
+        "title": axis_title(measure, trial.pack.written[name]["classify"].text),
+        "extent": (low, high),
+        "limits": [{"value": limit, "text": shown(limit, measure.type.unit)} for limit in limits],
+        "bands": sorted(map(drawn, body.bands), key=lambda band: band["extent"]),
+        "place": place_on(value, measure, limits),
+    }
+
+
+def _step(asks: str, result: str, gives: str, state: str) -> Picture:
+    return {"asks": asks, "result": result, "gives": gives, "state": state}
+
+
+def _path(title: str, name: str, steps: list[Picture], otherwise: object, trial: Trial) -> Picture:
+    """Rules and a cascade are both steps, of which one answers."""
+    found = trial.decision.findings[name]
+    if otherwise is not None:
+        fell_through = found.value is not None and all(step["state"] != "answered" for step in steps)
+        steps.append(_step("Otherwise", "", shown(otherwise, found.unit), "answered" if fell_through else "unused"))
+    return {"kind": "path", "title": title, "steps": steps}
+
+
+def _rules(name: str, body: Rules, trial: Trial) -> Picture:
+    answered, steps = trial.memory.reasons.get(name, NO_REASON).answered_by, []
+    for rule in body.rules:
+        outcome = evaluator(rule.when)(trial.memory)
+        result, state = {True: ("holds", "unused"), False: ("does not hold", "passed")}.get(
+            outcome.value, (shown(outcome.status), "undecided")
+        )
+        asks = capitalised(_NAMED.sub(lambda found: trial.pack[found[1]].subject.label, spoken(rule.when)))
+        gives = shown(rule.then, trial.decision.findings[name].unit)
+        steps.append(_step(asks, result, gives, "answered" if rule.place == answered else state))
+    return _path("The rules, from the highest ranked", name, steps, body.otherwise, trial)
+
+
+def _cascade(name: str, body: Cascade, trial: Trial) -> Picture:
+    answered, steps, reached = trial.memory.reasons.get(name, NO_REASON).answered_by, [], True
+    for index, stage in enumerate(body.stages):
+        unit, score = stage.ask.type.unit, trial.value(stage.ask) if reached else None
+        state = (
+            "answered" if index == answered else "unused" if not reached else "undecided" if score is None else "passed"
+        )
+        limit = f" above {shown(stage.threshold, unit)}" if stage.ask.type.numeric else ""
+        result = quantity(score, unit, [stage.threshold]) if isinstance(score, float) else trial.answer(stage.ask.name)
+        steps.append(
+            _step(f"{stage.ask.title}{limit}?", result if reached else "not reached", shown(stage.then), state)
+        )
+        reached = state == "passed"
+    return _path("The path through the cascade", name, steps, body.otherwise, trial)
+
+
+def _members(name: str, body: Ensemble, trial: Trial) -> Picture:
+    def bar(label: str, each: str) -> Picture:
+        outcome = trial.decision.findings.get(each) or trial.memory[each]
+        return _bar(label, outcome.value, trial.answer(each), each == name)  # type: ignore[arg-type]
+
+    weighted = zip(body.members, body.weights, strict=True)
+    bars = [*(bar(f"{each.title} × {number(weight)}", each.name) for each, weight in weighted), bar("Together", name)]
+    values = [0, *(each["value"] or 0 for each in bars)]
+    extent = (0, 1) if trial.decision.findings[name].unit == PROBABILITY else (min(values), max(values))
+    return {"kind": "bars", "title": "The members and their weights", "bars": bars, "extent": extent}

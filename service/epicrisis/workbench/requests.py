@@ -1,0 +1,144 @@
+"""What the page asks about a pack. The page keeps the patient and the unsaved text, and sends them each time."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from epicrisis.authoring.cases import run_cases
+from epicrisis.engine.decider import Decider
+from epicrisis.errors import EpicrisisError
+from epicrisis.language.folders import CASES_FILE, HEADER_FILE
+from epicrisis.language.problems import PackError
+from epicrisis.language.source import read_yaml
+from epicrisis.records.cells import key_of
+from epicrisis.workbench import answers, cases
+from epicrisis.workbench.bench import Bench
+from epicrisis.workbench.changes import changes_between
+from epicrisis.workbench.outline import outline
+from epicrisis.workbench.reviews import reviewed
+from epicrisis.workbench.space import requests as space
+from epicrisis.workbench.space.cohort import possible_labels
+from epicrisis.workbench.workspace import PACK_FILE, Edit, is_bundled
+
+FileName = Annotated[str, Field(pattern=f"(?i)^{PACK_FILE.pattern}$")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    pack: str
+    drafts: dict[FileName, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tried(Draft):
+    inputs: dict[str, str]
+    opened: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case(Tried):
+    name: str
+    expect: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compared(Draft):
+    table: str = ""
+
+
+@dataclass(frozen=True)
+class Saved:
+    pack: str
+    edits: dict[str, Edit]
+
+
+@dataclass(frozen=True)
+class Held:
+    table: str
+
+
+def packs(bench: Bench, _: dict[str, Any]) -> dict[str, Any]:
+    folders = bench.workspace.folders().items()
+    return {
+        "folder": str(bench.workspace.root),
+        "is_pack": bench.workspace.is_pack,
+        "research": bench.research,
+        "packs": [{"name": name, "title": _title(name, path), "bundled": is_bundled(path)} for name, path in folders],
+    }
+
+
+def _title(name: str, folder: Path) -> str:
+    header = read_yaml(folder / HEADER_FILE, [])
+    return (header["title"].text if header and "title" in header.entries else "") or name
+
+
+def open_pack(bench: Bench, request: Draft) -> dict[str, Any]:
+    """A pack that does not load has files, but no outline."""
+    folder, described = bench.workspace.folder(request.pack), None
+    with suppress(PackError):
+        described = outline(bench.decider(request.pack, request.drafts), folder)
+    return {"files": bench.workspace.files(request.pack), "bundled": is_bundled(folder), "outline": described}
+
+
+def decide(bench: Bench, request: Tried) -> dict[str, Any]:
+    return answers.answers(bench.decider(request.pack, request.drafts), request.inputs, request.opened)
+
+
+def influences(bench: Bench, request: Tried) -> dict[str, Any]:
+    return {"influences": answers.influences(bench.decider(request.pack, request.drafts), request.inputs)}
+
+
+def review(bench: Bench, request: Draft) -> dict[str, Any]:
+    return reviewed(bench.workspace.folder(request.pack), request.drafts)
+
+
+def changes(bench: Bench, request: Compared) -> dict[str, Any]:
+    try:
+        saved = bench.decider(request.pack)
+    except PackError:
+        raise EpicrisisError("the saved pack does not load, so there is nothing to compare with") from None
+    upload = bench.uploads[request.table] if request.table else None
+    return changes_between(saved, bench.decider(request.pack, request.drafts), upload)
+
+
+def save(bench: Bench, request: Saved) -> dict[str, Any]:
+    return {"versions": bench.workspace.save(request.pack, request.edits)}
+
+
+def case(bench: Bench, request: Case) -> dict[str, Any]:
+    """The text of cases.yaml with the patient added. It is run as `check` will run it, and the page saves it."""
+    decider, stored = bench.decider(request.pack, request.drafts), bench.workspace.files(request.pack).get(CASES_FILE)
+    text = request.drafts.get(CASES_FILE, stored.text if stored else "")
+    if text is None:
+        raise EpicrisisError(f"{CASES_FILE} cannot be read as text")
+    added = cases.case_of(request.name, answers.patient(request.inputs, decider.pack), request.expect, decider)
+    alone = {CASES_FILE: cases.with_case("", added)}
+    if problems := run_cases(
+        bench.workspace.folder(request.pack), Decider(decider.pack, research=True), alone
+    ).problems:
+        raise EpicrisisError(f"this case would not pass: {problems[0].message}")
+    return {"text": cases.with_case(text, added)}
+
+
+def load_table(bench: Bench, pack: str, name: str, content: bytes) -> dict[str, Any]:
+    inputs: list[str] = []
+    with suppress(PackError):
+        inputs += bench.decider(pack).pack.inputs
+    token = bench.uploads.add(name, content, inputs)
+    upload = bench.uploads[token]
+    return {
+        "token": token,
+        "name": name,
+        "rows": len(upload.rows),
+        "notes": upload.notes,
+        "labels": sorted(possible_labels(upload), key=lambda heading: key_of(heading) not in inputs),
+    }
+
+
+def forget(bench: Bench, request: Held) -> dict[str, Any]:
+    bench.uploads.forget(request.table)
+    space.forget()
+    return {}

@@ -1,0 +1,1 @@
+"""Drawing a classification space on a labelled table."""

@@ -1,0 +1,116 @@
+"""A drawn space: its classes, how they sort the table's patients, and its YAML."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from ruamel.yaml.scalarstring import LiteralScalarString
+
+from epicrisis.authoring.memberships import written
+from epicrisis.errors import EpicrisisError
+from epicrisis.language.folders import FORMAT
+from epicrisis.language.kinds.fuzzy import Fuzzy, FuzzyClass
+from epicrisis.language.loader import check_pack
+from epicrisis.language.problems import PackError, Problem
+from epicrisis.language.source import parse_yaml
+from epicrisis.language.yaml_text import flow
+from epicrisis.wording import counted
+from epicrisis.workbench.axes import Frame
+from epicrisis.workbench.degrees import degrees_at, winners
+from epicrisis.workbench.space.cohort import Cohort, Measured, in_brief, topic_text
+from epicrisis.workbench.zones import LEVELS, zones
+
+AXES = ("y1", "y2")
+
+_HEADING = "# Drawn in the workbench. Once it is tested on other patients, revise its evidence and its note.\n"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """As the page holds it. A class is known by its place among the cohort's."""
+
+    memberships: list[dict[str, Any]]  # as a pack writes them, over AXES
+    trusts: list[float]
+    priority: list[int]
+
+    @classmethod
+    def of(cls, ranked: Sequence[FuzzyClass], names: Sequence[str]) -> "Drawing":
+        classes = sorted(ranked, key=lambda each: names.index(each.name))
+        memberships = [written(each.membership, AXES) for each in classes]
+        return cls(memberships, [each.trust for each in classes], [names.index(each.name) for each in ranked])
+
+    def classes(self, names: Sequence[str]) -> tuple[FuzzyClass, ...]:
+        """In order of priority, and checked as any pack's are."""
+        if not len(self.memberships) == len(self.trusts) == len(names) or sorted(self.priority) != [*range(len(names))]:
+            raise EpicrisisError("the drawing is not of this table's classes")
+        fuzzy = {names[index]: self.memberships[index] | {"trust": self.trusts[index]} for index in self.priority}
+        pack = {
+            "format": FORMAT,
+            "title": "space",
+            "inputs": {axis: {"type": "number"} for axis in AXES},
+            "findings": {"space": {"space": AXES, "fuzzy": fuzzy}},
+        }
+        problems: list[Problem] = []
+        try:
+            file = parse_yaml(json.dumps(pack, ensure_ascii=False), "", problems)
+            body = check_pack("", [file], None, problems).findings["space"].body
+        except PackError as error:
+            raise in_brief(error) from None
+        if not isinstance(body, Fuzzy) or len(body.axes) != len(AXES):
+            raise EpicrisisError("the drawing has other axes than the plane's")
+        return body.classes
+
+
+def scored(drawing: Drawing, names: Sequence[str], placed: Measured, frame: Frame) -> dict[str, Any]:
+    """A patient in no class counts as missed. The last column of `confusion` holds those."""
+    classes, count = drawing.classes(names), len(names)
+    calls = np.array([*drawing.priority, count])[winners(degrees_at(classes, np.array(placed.values).T))]
+    confusion = np.bincount(placed.labels * (count + 1) + calls, minlength=count * (count + 1)).reshape(count, -1)
+    right, actual, called = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)[:count]
+    rates = zip(right / actual, 1 - (called - right) / (len(calls) - actual), strict=True)
+    found = zones(classes, frame)
+    return {
+        "accuracy": _percentage(right.sum() / len(calls)),
+        "rates": [list(map(_percentage, pair)) for pair in rates],
+        "confusion": confusion.tolist(),
+        "calls": calls.tolist(),
+        "frame": frame,
+        "levels": LEVELS,
+        "zones": [found[drawing.priority.index(index)] for index in range(count)],
+    }
+
+
+def _percentage(share: float) -> str:
+    """Only all is 100%."""
+    return f"{share if share == 1 else min(share, 0.999):.1%}"
+
+
+def space_text(name: str, drawing: Drawing, axes: Sequence[str], cohort: Cohort, placed: Measured) -> str:
+    """A file for the pack. An axis that is not a plain name gets a working formula."""
+    names = [text if text.isidentifier() else f"{name}_{axis}" for text, axis in zip(axes, AXES, strict=True)]
+    classes = drawing.classes(cohort.classes)
+    fuzzy = {each.name: written(each.membership, names) for each in classes}
+    shared = len(set(drawing.trusts)) == 1
+    for each in () if shared else classes:
+        fuzzy[each.name]["trust"] = each.trust
+    finding = {
+        "space": flow(names),
+        "fuzzy": fuzzy,
+        **({"trust": drawing.trusts[0]} if shared else {}),
+        "priority": flow(list(fuzzy)),
+        "note": f"It was drawn on {counted(len(placed.labels), 'patient')}, and has not been tested on others.",
+    }
+    formulas = {
+        axis: {
+            "label": f"Y{index + 1}",
+            "working": True,
+            "formula": LiteralScalarString(text) if "\n" in text else text,
+        }
+        for index, (axis, text) in enumerate(zip(names, axes, strict=True))
+        if axis != text
+    }
+    if name in (inputs := cohort.new_inputs(axes)):
+        raise EpicrisisError(f"`{name}` is the name of a column; choose another")
+    return _HEADING + topic_text(inputs, {name: finding, **formulas})

@@ -1,0 +1,51 @@
+// Asks the server, which holds all the clinical logic.
+
+export class Refusal extends Error {}
+
+async function post(path, options) {
+  const response = await fetch(`api/${path}`, { method: "POST", ...options }).catch(() => {
+    throw new Refusal(
+      "The workbench does not answer. Start it again and keep this page open: your edits are still here.",
+    );
+  });
+  const answer = await response.json();
+  if (answer.error) throw Object.assign(new Refusal(answer.error), { conflict: answer.conflict });
+  return answer;
+}
+
+export const ask = (path, request = {}, options = {}) =>
+  post(path, { body: JSON.stringify(request), headers: { "Content-Type": "application/json" }, ...options });
+
+export const upload = (file, pack) =>
+  post(`table/${encodeURIComponent(pack)}`, {
+    body: file,
+    headers: { "Content-Type": "application/octet-stream", "File-Name": encodeURIComponent(file.name) },
+  });
+
+// One run at a time. Calls made meanwhile become one more run, which sees the latest state.
+export function latest(task) {
+  let running = null;
+  let wanted = false;
+  async function drain() {
+    try {
+      while (wanted) {
+        wanted = false;
+        await task(() => wanted);
+      }
+    } finally {
+      running = null;
+    }
+  }
+  return () => {
+    wanted = true;
+    return (running ??= Promise.resolve().then(drain));
+  };
+}
+
+export function afterPause(milliseconds, task) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(task, milliseconds);
+  };
+}

@@ -1,0 +1,122 @@
+// The patient's form, built from the pack's inputs. An empty field is unknown, never zero or no.
+
+import { button, fill, html, newId, options, prose, redraw } from "../dom.js";
+import { sparkline } from "../pictures/plots.js";
+
+const MOST_LETTERS_IN_A_ROW = 26; // choices that are longer together go in a list
+
+function choice(input, labels, set) {
+  const choices = [["", "unknown"], ...input.choices];
+  if (choices.map(([, label]) => label).join("").length > MOST_LETTERS_IN_A_ROW) {
+    const list = html("select", { ...labels, onchange: () => set(list.value) }, options(choices));
+    return { element: list, write: (text) => (list.value = text), target: () => list };
+  }
+  const name = newId();
+  const radios = choices.map(([value]) => html("input", { type: "radio", name, value, onchange: () => set(value) }));
+  return {
+    element: html(
+      "div",
+      { class: "segments", role: "radiogroup", ...labels },
+      radios.map((radio, index) => html("label", {}, radio, html("span", {}, choices[index][1]))),
+    ),
+    write: (text) => radios.forEach((radio) => (radio.checked = radio.value === text)),
+    target: () => radios.find((radio) => radio.checked) ?? radios[0],
+  };
+}
+
+function typed(input, labels, set) {
+  const series = input.kind === "series";
+  const box = html(series ? "textarea" : "input", {
+    ...labels,
+    placeholder: series ? `unknown (${input.count.toLowerCase()}, with commas or spaces between)` : "unknown",
+    autocomplete: "off",
+    spellcheck: "false",
+    oninput: () => set(box.value),
+  });
+  const unit = input.unit && html("span", { class: "unit", id: newId() }, input.unit);
+  if (unit) box.setAttribute("aria-labelledby", `${labels["aria-labelledby"]} ${unit.id}`);
+  return {
+    element: html("div", { class: "quantity" }, box, unit),
+    write: (text) => box.value !== text && (box.value = text),
+    target: () => box,
+  };
+}
+
+function field(name, input, session, changed) {
+  const title = html("span", { class: "title", id: newId(), onclick: () => control.target().focus() }, input.title);
+  const remark = html("p", { class: "remark", id: newId() });
+  const plot = html("div", { class: "plot" });
+  const labels = { "aria-labelledby": title.id, "aria-describedby": remark.id };
+  const control = (input.choices.length ? choice : typed)(input, labels, (text) => {
+    if (text.trim()) session.inputs[name] = text;
+    else delete session.inputs[name];
+    changed();
+  });
+  const hint = [input.ask, input.range && `(${input.range})`].filter(Boolean).join(" ");
+  const element = html("div", { class: `field ${input.kind}`, title: hint }, title, control.element, plot, remark);
+
+  function remarkOn({ refused, questions, assumptions, inputs }) {
+    const faults = refused?.filter(([field]) => field === name).map(([, fault]) => fault);
+    if (faults?.length) return ["fault", prose(faults.join(" "))];
+    if (refused) return [];
+    if (questions[0]?.[0] === name) return ["next", [html("strong", {}, "Ask next "), input.ask]];
+    const { answer, status } = inputs[name];
+    if (assumptions[name] && status === "decided") return ["assumed", `Taken as ${answer}. ${assumptions[name]}`];
+    const converted = input.unit && input.kind !== "series" && Number.isNaN(Number(session.inputs[name] ?? 0));
+    return converted ? ["converted", `That is ${answer}.`] : [];
+  }
+
+  function update(answers) {
+    const [state = "", text] = remarkOn(answers);
+    const series = answers.inputs?.[name].plot;
+    element.dataset.state = state;
+    control.target().ariaInvalid = state === "fault" ? "true" : null;
+    fill(remark, text);
+    redraw(plot, series, () => series && sparkline(series));
+  }
+
+  function focus() {
+    element.scrollIntoView({ block: "center" });
+    control.target().focus({ preventScroll: true });
+  }
+
+  return { element, update, focus, write: () => control.write(session.inputs[name] ?? "") };
+}
+
+export function patientForm(session, changed) {
+  const { inputs, examples } = session.outline;
+  const fields = new Map(Object.entries(inputs).map(([name, input]) => [name, field(name, input, session, changed)]));
+  const write = () => fields.forEach((each) => each.write());
+
+  function load(patient) {
+    session.inputs = { ...patient };
+    write();
+    changed();
+  }
+
+  const element = html(
+    "section",
+    { class: "pane patient-form", "aria-label": "Patient" },
+    html(
+      "div",
+      { class: "heading" },
+      html("h2", {}, "Patient"),
+      button("Clear all", () => load({}), "quiet"),
+    ),
+    examples.length > 0 &&
+      html(
+        "div",
+        { class: "examples", role: "group", "aria-label": "Examples" },
+        html("span", { class: "muted" }, "Examples"),
+        examples.map((example) => button(example.title, () => load(example.inputs), "chip")),
+      ),
+    [...fields.values()].map((each) => each.element),
+  );
+  return {
+    element,
+    load,
+    write,
+    focus: (name) => fields.get(name)?.focus(),
+    update: (answers) => fields.forEach((each) => each.update(answers)),
+  };
+}

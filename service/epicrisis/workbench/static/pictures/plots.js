@@ -1,0 +1,113 @@
+// The pictures that have two axes.
+
+import { html, svg } from "../dom.js";
+import { Chart, SIDE, numeral, square } from "./chart.js";
+
+const MOST_DOTS = 40;
+const CLASS_STYLES = 8;
+
+export const classStyle = (index) => `class-${index % CLASS_STYLES}`;
+
+function framed(points) {
+  const [low, high] = [Math.min, Math.max].map((pick) => pick(...points.map(([, value]) => value)));
+  const spare = 0.12 * (high - low) || 1;
+  return [
+    [0.5, points.at(-1)[0] + 0.5],
+    [low - spare, high + spare],
+  ];
+}
+
+export function sparkline({ points }) {
+  const chart = new Chart("", framed(points), []);
+  return square(svg("path", { class: "trace", d: chart.path(points) }));
+}
+
+export function series({ title, unit, points }) {
+  const chart = new Chart("series", framed(points), ["Position in the series", unit]);
+  const dot = (point) =>
+    chart.pin(html("span", { class: "dot", title: `${point[0]}: ${numeral(point[1])} ${unit}` }), point);
+  chart.area.append(square(svg("path", { class: "trace", d: chart.path(points) })));
+  if (points.length <= MOST_DOTS) chart.area.append(...points.map(dot));
+  return [title, chart.element];
+}
+
+export function curves({ title, along, curves, place, sliced }) {
+  const chart = new Chart(
+    "curves",
+    [
+      [along[0], along.at(-1)],
+      [0, 1.05],
+    ],
+    [title, "Degree"],
+  );
+  const line = ([, degrees], index) =>
+    svg("path", { class: `curve ${classStyle(index)}`, d: chart.path(along.map((value, at) => [value, degrees[at]])) });
+  const key = ([label], index) =>
+    html(
+      "span",
+      {},
+      svg("svg", { width: 30, height: 10 }, svg("path", { class: `curve ${classStyle(index)}`, d: "M0 5H30" })),
+      label,
+    );
+  chart.area.append(square(curves.map(line)));
+  if (place) {
+    chart.area.append(
+      chart.pin(html("span", { class: "plumb" }), [place.value, 1.05]),
+      chart.pin(html("span", { class: "flag" }, `This patient: ${place.text}`), [place.value, 1.05]),
+    );
+  }
+  const caption = sliced ? `Along ${title}, through this patient's place` : "Each class's membership";
+  return [caption, chart.element, html("p", { class: "legend" }, curves.map(key))];
+}
+
+// The zones were traced in `frame`, which the chart may have left since.
+export function zoneLayer(chart, { zones, frame }, labels) {
+  const [left, top] = chart.inSquare([frame[0][0], frame[1][1]]);
+  const [right, bottom] = chart.inSquare([frame[0][1], frame[1][0]]);
+  const transform = `translate(${left} ${top}) scale(${(right - left) / SIDE} ${(bottom - top) / SIDE})`;
+  const zone = ({ outlines }, index) =>
+    svg(
+      "g",
+      { class: `zone ${classStyle(index)}`, transform },
+      outlines.map((d) => svg("path", { d })),
+    );
+  const name = ({ name_place: place }, index) =>
+    place &&
+    chart.holds(place) &&
+    chart.pin(html("span", { class: `zone-name ${classStyle(index)}` }, labels[index]), place);
+  return [square(zones.map(zone)), zones.map(name)];
+}
+
+export function zoneLegend(levels) {
+  const step = (level, index) =>
+    html(
+      "span",
+      {},
+      html("span", { class: `swatch depth-${index}` }),
+      index ? `${level} or more` : `below ${levels[1]}`,
+    );
+  return html(
+    "p",
+    { class: "legend" },
+    "Degree of the winning class",
+    levels.map(step),
+    html("span", {}, html("span", { class: "swatch" }), "no class"),
+  );
+}
+
+export function plane(picture) {
+  const { frame, titles, labels, levels, place } = picture;
+  const chart = new Chart("plane", frame, titles);
+  const marks = place
+    ? [html("span", { class: "patient-mark" }), html("span", { class: "flag above" }, "This patient")]
+    : [];
+  chart.area.append(
+    html(
+      "div",
+      {},
+      zoneLayer(chart, picture, labels),
+      marks.map((mark) => chart.pin(mark, place)),
+    ),
+  );
+  return ["The classification space", chart.element, zoneLegend(levels)];
+}

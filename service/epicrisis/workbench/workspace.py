@@ -1,0 +1,166 @@
+"""The folder that the workbench was given: the packs that it offers, and every write."""
+
+import hashlib
+import os
+import re
+import shutil
+import threading
+import uuid
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from epicrisis.catalog import BUNDLED_PACKS, pack_folders
+from epicrisis.errors import EpicrisisError, UnknownPackError
+from epicrisis.language.folders import HEADER_FILE, pack_name
+from epicrisis.language.source import MAX_BYTES
+from epicrisis.records.files import replacing
+from epicrisis.wording import shortened
+
+PACK_FILE = re.compile(r"[^./\\:\x00][^/\\:\x00]*\.ya?ml", re.IGNORECASE)
+
+
+class ConflictError(EpicrisisError):
+    def __init__(self, file: str) -> None:
+        super().__init__(f"{file} has changed on disk since it was opened, so nothing was saved")
+        self.file = file
+
+
+@dataclass(frozen=True)
+class File:
+    text: str | None  # with plain line ends; None if it cannot be read as text
+    version: str  # of the bytes on disk; empty if there is no text
+
+
+@dataclass(frozen=True)
+class Edit:
+    text: str
+    version: str = ""  # of the file that it replaces; empty for a new one
+
+
+class Workspace:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._root_name = pack_name(root)
+        self._lock = threading.Lock()
+
+    @property
+    def is_pack(self) -> bool:
+        return (self.root / HEADER_FILE).is_file()
+
+    def folders(self) -> dict[str, Path]:
+        """A folder of packs is offered with the bundled ones, and a copy hides its original."""
+        if self.is_pack:
+            return {self._root_name: self.root}
+        own: dict[str, Path] = {}
+        with suppress(UnknownPackError):
+            own = {folder.name: folder for folder in pack_folders(self.root)}
+        return own | {folder.name: folder for folder in pack_folders() if folder.name not in own}
+
+    def folder(self, pack: str) -> Path:
+        folders = self.folders()
+        if pack not in folders:
+            raise UnknownPackError.among(pack, folders)
+        return folders[pack]
+
+    def files(self, pack: str) -> dict[str, File]:
+        paths = [path for path in self.folder(pack).iterdir() if PACK_FILE.fullmatch(path.name)]
+        return {path.name: _read(path) for path in sorted(paths, key=lambda path: (path.name != HEADER_FILE, path))}
+
+    def save(self, pack: str, edits: Mapping[str, Edit]) -> dict[str, str]:
+        """Return each file's new version. Nothing is written unless every one is as the page last read it."""
+        with self._writing():
+            folder = self.folder(pack)
+            contents = {name: _revised(folder, name, edit) for name, edit in edits.items()}
+            if is_bundled(folder):
+                self._create(pack, _contents(folder) | contents)
+            else:
+                for path, content in [(self._inside(folder / name), each) for name, each in contents.items()]:
+                    _replace(path, content)
+        return {name: _version(content) for name, content in contents.items()}
+
+    def create(self, pack: str, texts: Mapping[str, str]) -> dict[str, str]:
+        with self._writing():
+            if pack in self.folders():
+                raise EpicrisisError(f"there is already a pack `{pack}`")
+            self._create(pack, {name: text.encode() for name, text in texts.items()})
+        return {name: _version(text.encode()) for name, text in texts.items()}
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except OSError as error:
+            raise EpicrisisError(f"cannot save in {self.root}: {error.strerror}") from None
+
+    def _create(self, pack: str, contents: Mapping[str, bytes]) -> None:
+        """The folder appears whole, or not at all."""
+        folder, hidden = self._inside(self.root / pack), self.root / f".{uuid.uuid4().hex}"
+        if self.is_pack:
+            raise EpicrisisError(f"{self.root} is itself a pack; to add one, start the workbench on a folder of packs")
+        if folder.exists():
+            raise EpicrisisError(f"{folder} is in the way; rename it, and save again")
+        try:
+            for name, content in contents.items():
+                (hidden / name).parent.mkdir(parents=True, exist_ok=True)
+                _replace(hidden / name, content)
+            hidden.rename(folder)
+        finally:
+            shutil.rmtree(hidden, ignore_errors=True)
+
+    def _inside(self, path: Path) -> Path:
+        """Where a write to this path would land, once links are followed."""
+        target = path.resolve()
+        if not target.is_relative_to(self.root):
+            raise EpicrisisError(f"{path} leads outside {self.root}, so it is not written")
+        if is_bundled(target):
+            raise EpicrisisError("the bundled packs are never changed; start the workbench on a folder of your own")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise EpicrisisError(f"{path} is read-only")
+        return target
+
+
+def is_bundled(path: Path) -> bool:
+    return path.resolve().is_relative_to(BUNDLED_PACKS.resolve())
+
+
+def _version(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _read(path: Path) -> File:
+    with suppress(OSError, UnicodeDecodeError):
+        if path.stat().st_size <= MAX_BYTES:
+            content = path.read_bytes()
+            return File(re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")), _version(content))
+    return File(None, "")
+
+
+def _contents(folder: Path) -> dict[str, bytes]:
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def _revised(folder: Path, name: str, edit: Edit) -> bytes:
+    """The edited text, with the line ends and the byte order mark of the file that it replaces."""
+    if not PACK_FILE.fullmatch(name):
+        raise EpicrisisError(f"`{shortened(name)}` is not the name of a YAML file in a pack")
+    path = folder / name
+    old = path.read_bytes() if path.exists() else b""
+    if edit.version != (_version(old) if path.exists() else ""):
+        raise ConflictError(name)
+    line_end = "\r\n" if 2 * old.count(b"\r\n") > old.count(b"\n") else "\n"
+    new = BOM_UTF8 * old.startswith(BOM_UTF8) + re.sub(r"\r?\n", line_end, edit.text).encode()
+    if len(new) > MAX_BYTES:
+        raise EpicrisisError(f"{name} would be over {MAX_BYTES:,} bytes")
+    return new
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """A reader sees the old file or the new one, even after a crash."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,63 @@
+import pytest
+
+from epicrisis.catalog import pack_folders
+from tests.service.workbench.pages import Caller
+
+
+def pictures(caller, name, **inputs):
+    return caller.ask("decide", pack="trial", inputs=inputs, opened=[name])["findings"][name]["pictures"]
+
+
+@pytest.mark.parametrize("research", [False, True])
+@pytest.mark.parametrize("name", [folder.name for folder in pack_folders()])
+def test_every_finding_of_every_example_opens(tmp_path, name, research):
+    caller = Caller(tmp_path, research)
+    outline = caller.ask("open", pack=name)["outline"]
+    simulated = {each for each, finding in outline["findings"].items() if finding["evidence"] == "simulated"}
+    assert all(card["has_report"] for card in outline["cards"].values())
+    assert research or not simulated & outline["cards"].keys()
+    for inputs in [{}, *(example["inputs"] for example in outline["examples"])]:
+        findings = caller.ask("decide", pack=name, inputs=inputs, opened=list(outline["findings"]))["findings"]
+        withheld = {each for each, finding in findings.items() if finding["status"] == "withheld"}
+        assert withheld == (set() if research else simulated)
+        assert not any(findings[each]["pictures"] for each in withheld)
+
+
+def test_whole_numbers_lie_inside_their_bands(caller, trial):
+    trial.with_findings("grade: {classify: n, bands: {none: exactly 0, some: at least 1 and at most 4, many: above 4}}")
+    (bands,) = pictures(caller, "grade", n="4")
+    assert [band["extent"][0] for band in bands["bands"]] == [-0.5, 0.5, 4.5]
+    assert [band["chosen"] for band in bands["bands"]] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "states"),
+    [
+        ({"a": "no", "x": "3"}, ["passed", "answered", "unused"]),
+        ({"a": "no", "x": "2"}, ["passed", "passed", "answered"]),
+        ({}, ["undecided", "unused", "unused"]),
+    ],
+)
+def test_the_path_through_a_cascade(caller, trial, inputs, states):
+    trial.with_findings("state: {cascade: [{ask: a, then: one}, {ask: x, threshold: 2, then: two}], otherwise: none}")
+    assert [step["state"] for step in pictures(caller, "state", **inputs)[0]["steps"]] == states
+
+
+def test_rules_are_shown_by_rank_and_in_words(caller, trial):
+    trial.with_findings("state: {rules: [{when: age >= 65, then: old}, {when: a, then: ill}], priority: [ill, old]}")
+    steps = pictures(caller, "state", age="70", a="no")[0]["steps"]
+    assert [(step["gives"], step["state"]) for step in steps] == [("ill", "passed"), ("old", "answered")]
+    assert steps[1]["asks"].startswith("Age is at least 65")
+
+
+def test_thinning_a_long_series_keeps_its_peak(caller, trial):
+    trial.with_findings("peak: {formula: max(long)}", "long: {type: series}")
+    (plot,) = pictures(caller, "peak", long=" ".join("9" if place == 4321 else "0" for place in range(1, 10_001)))
+    assert [4321, 9] in plot["points"]
+    assert len(plot["points"]) <= 2_000
+
+
+def test_a_change_on_disk_is_noticed(caller, trial):
+    assert caller.ask("decide", pack="trial", inputs={"x": "2"})["findings"]["level"]["answer"] == "high"
+    trial.with_findings("level: {formula: 2 * x}")
+    assert caller.ask("decide", pack="trial", inputs={"x": "2"})["findings"]["level"]["answer"] == "4"

@@ -1,0 +1,180 @@
+"""The four flows, in a browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.service.workbench.pages import CHROMIUM, chromium, clouds, serving
+from tests.support import run
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH, nor named by EPICRISIS_CHROMIUM")
+
+PATIENCE = 60_000
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE)
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    """It fails on an error in the console, a request to another origin, or anything kept in the browser."""
+    with serving(tmp_path, research=True) as address, browser.new_context(base_url=address) as context:
+        page, faults = context.new_page(), []
+        page.set_default_timeout(PATIENCE)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda each: re.fullmatch(f"{address}/[^?]*", each.url) or faults.append(each.url))
+        yield page
+        assert not faults
+        assert context.storage_state(indexed_db=True) == {"cookies": [], "origins": []}
+        assert page.evaluate("sessionStorage.length") == 0
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def finding(page, name):
+    return page.locator(f"[data-finding={name}]")
+
+
+def opened(page, name):
+    finding(page, name).locator("summary").click()
+    return finding(page, name)
+
+
+def load_table(page, text):
+    page.locator("input[type=file]").set_input_files({"name": "patients.csv", "mimeType": "", "buffer": text.encode()})
+
+
+def test_trying_a_patient(page, tmp_path):
+    page.goto("/#osteoporosis/patient")
+    expect(page.locator(".field[data-state=next]")).to_contain_text("How old is the patient?")
+    press(page, "Woman 72")
+    density = finding(page, "bone_density").locator(".answer")
+    expect(density).to_have_text("osteoporosis provisional")
+    expect(page.get_by_text("That is 58.97 kg.")).to_be_visible()
+
+    neck = page.get_by_role("textbox", name="Femoral neck T-score")
+    neck.fill("-27")
+    expect(neck).to_have_accessible_description(re.compile("outside the range"))
+    expect(density).to_be_hidden()
+    neck.fill("-2.4")
+    expect(density).to_contain_text("low bone mass")
+    expect(opened(page, "bone_density")).to_contain_text("WHO Technical Report")
+    finding(page, "bone_density").get_by_role("button", name=re.compile("^Try it: Osteoporosis")).first.click()
+    expect(density).to_contain_text("osteoporosis")
+
+    page.get_by_role("radiogroup", name="Sex").get_by_role("radio", name="female").press("ArrowLeft")
+    expect(page.locator(".prompt")).to_contain_text("female or male?")
+    assert not list(tmp_path.iterdir())
+
+
+def test_pictures(page):
+    for pack, example, name, kinds in [
+        ("prostate_surgery", "Low z", "complication_risk", ["curves", "bars"]),
+        ("vibration_disease", "Early", "stage", ["plane", "curves", "curves", "bars"]),
+        ("venous_disease", "Varicose", "venous_pattern", ["path"]),
+        ("venous_disease", "Varicose", "skin_asymmetry_lying", ["series"]),
+        ("osteoporosis", "Woman 72", "osteoporosis_probability", ["bars", "bars"]),
+        ("osteoporosis", "Woman 72", "bone_density", ["bands"]),
+    ]:
+        page.goto(f"/#{pack}/patient")
+        press(page, example)
+        expect(finding(page, name)).to_have_attribute("data-status", "decided")
+        figures = opened(page, name).locator("figure")
+        expect(figures).to_have_count(len(kinds))
+        assert [each.get_attribute("data-picture") for each in figures.all()] == kinds
+        if pack == "vibration_disease":
+            expect(finding(page, name).locator(".tag")).to_have_text("simulated")
+
+    finding(page, "osteoporosis_probability").get_by_role("button", name="Model card").click()
+    expect(page.frame_locator("iframe").get_by_text("Calibration", exact=True)).to_be_visible()
+    page.get_by_role("link", name="Map").click()
+    press(page, "Diagnosis osteoporosis")
+    expect(page.locator(".node.behind", has_text="Lowest T-score")).to_be_visible()
+    expect(finding(page, "diagnosis").locator(".answered")).to_contain_text("osteoporosis")
+
+
+def test_editing(page, trial):
+    topic = trial.path / "topic.yaml"
+    text = topic.read_text().replace("classify", f"label: {MARKUP}\n    classify")
+    topic.write_text(text)
+    page.goto("/#trial/edit")
+    press(page, "topic.yaml")
+    editor = page.get_by_role("textbox", name="topic.yaml")
+    editor.fill(text.replace("below 2", "below 1"))
+    expect(page.locator(".copy .error")).to_contain_text(re.compile("low: below 1.*No band of level covers"))
+
+    editor.fill(text.replace(" 2", " 3"))
+    load_table(page, f"id,x\n{MARKUP},2.5\nsteady,1\n")
+    expect(page.get_by_text("1 of 2 patients")).to_be_visible()
+    page.get_by_text("Who they are").click()
+    press(page, f"Try the patient: {MARKUP}")
+    expect(finding(page, "level").locator("summary")).to_contain_text(f"{MARKUP}low")
+
+    press(page, "Save as a case")
+    page.get_by_label("What the case shows").fill("under three is low")
+    press(page, "Save the case")
+    expect(page.get_by_text("added to your unsaved edits")).to_be_visible()
+    page.get_by_role("link", name="Edit").click()
+    expect(page.get_by_text("1 of 1 case passed.")).to_be_visible()
+    editor.press("Control+s")
+    expect(page.get_by_text("All is saved.")).to_be_visible()
+    assert topic.read_text() == text.replace(" 2", " 3")
+    assert "1 case passed" in run("check", trial.path).out
+
+    editor.fill(f"{text}# mine\n")
+    topic.write_text(f"{text}# theirs\n")
+    page.get_by_role("link", name="Map").click()
+    page.get_by_role("link", name="Edit").click()
+    press(page, "Save")
+    press(page, "Show the file on disk")
+    expect(page.get_by_role("textbox", name="Your edits")).to_have_value(f"{text}# mine\n")
+    press(page, "Discard my edits")
+    expect(editor).to_have_value(f"{text}# theirs\n")
+
+
+def test_drawing_a_space(page, tmp_path):
+    table = clouds(300, ("well", "early", MARKUP))
+    page.goto("/#prostate_surgery/space")
+    load_table(page, table)
+    press(page, "Show the space")
+    expect(page.get_by_text("These figures are optimistic")).to_be_visible()
+    rates = page.locator(".rates")
+    fitted = rates.text_content()
+
+    boundary = page.get_by_role("button", name=re.compile("^Boundary 1"))
+    box = boundary.bounding_box()
+    boundary.hover()
+    page.mouse.down()
+    page.mouse.move(box["x"] + 60, box["y"] + 60, steps=5)
+    page.mouse.up()
+    expect(rates).not_to_have_text(fitted)
+    press(page, "Undo")
+    expect(rates).to_have_text(fitted)
+
+    page.get_by_label("Kind of shape").select_option("polygon")
+    press(page, "Add the shape")
+    page.get_by_role("button", name="Side 1 of polygon 1").press("Enter")
+    corner = page.get_by_role("button", name="Corner 4 of polygon 1")
+    before = corner.bounding_box()
+    corner.press("Shift+ArrowLeft")
+    assert corner.bounding_box()["x"] < before["x"] - 10
+    press(page, "Save the space")
+    press(page, "Save")
+    expect(page.get_by_text(re.compile("^Saved as"))).to_be_visible()
+
+    (tmp_path / "patients.csv").write_text(table)
+    decisions = run("decide", tmp_path / "state_space", tmp_path / "patients.csv", "--json").lines
+    labels = [line.rpartition(",")[2] for line in table.splitlines()[1:]]
+    right = sum(each["findings"][0].get("value") == label for each, label in zip(decisions, labels, strict=True))
+    expect(page.locator(".accuracy strong")).to_have_text(f"{right / len(labels):.1%}")
+    press(page, "Try a patient")
+    expect(finding(page, "state_space").locator("[data-picture=plane]")).to_contain_text(MARKUP)
