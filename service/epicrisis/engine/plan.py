@@ -77,6 +77,10 @@ class Plan:
 
     def ready_without_demand(self, name: str) -> tuple[str, ...]:
         """The name itself or, if it runs only on demand, what it would read."""
-        if name not in self.on_demand:
-            return (name,)
-        return tuple(leaf for used in self.pack[name].uses for leaf in self.ready_without_demand(used))
+        reached: dict[str, None] = {}
+        waiting = [name]
+        while waiting:  # ensembles may share members, and nest deeper than Python recurses
+            if (each := waiting.pop()) not in reached:
+                reached[each] = None
+                waiting += reversed(self.pack[each].uses) if each in self.on_demand else ()
+        return tuple(each for each in reached if each not in self.on_demand)

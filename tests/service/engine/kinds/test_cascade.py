@@ -68,3 +68,13 @@ def test_a_model_that_a_cascade_only_quotes_is_run(pack):
     pack.model("toy", {"x": 1})
     decider = pack.load('score: {model: toy}\nit: {cascade: [{ask: a, then: 1}], note: "The score is {score}."}')
     assert decider.decide({"x": 0, "a": True}).findings["it"].because.endswith("The score is 50%.")
+
+
+def test_a_later_stage_may_ask_a_deep_lattice_of_ensembles(pack):
+    pack.model("toy", {"x": 1})
+    lines = ["left0: {model: toy}", "right0: {model: toy}"]
+    for level in range(60):
+        members = f"{{ensemble: [left{level}, right{level}], weights: [0.5, 0.5]}}"
+        lines += [f"{side}{level + 1}: {members}" for side in ("left", "right")]
+    lines[-1] = "it: {cascade: [{ask: a, then: 1}, {ask: left60, then: 2}]}"
+    assert pack.load("\n".join(lines)).decide({"x": 1, "a": False}).findings["it"].value == 2
