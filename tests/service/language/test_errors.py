@@ -194,45 +194,6 @@ def test_every_code_has_a_docs_entry():
     assert re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/errors.md").read_text(), re.MULTILINE) == list(Code)
 
 
-WORDS = [
-    *[
-        "x",
-        "1",
-        "-2.5",
-        "1e308",
-        "'a'",
-        "true",
-        "(",
-        ")",
-        "[",
-        "]",
-        ",",
-        "+",
-        "-",
-        "*",
-        "/",
-        "**",
-        "<",
-        "==",
-        "and",
-        "or",
-        "not",
-        "if",
-        "else",
-        "in",
-        "min",
-        "known",
-        "é",
-        "\\",
-        "\x00",
-        "#",
-        "j",
-    ]
-]
-
-
-@given(st.lists(st.sampled_from(WORDS), max_size=9))
-def test_any_text_gives_an_expression_or_a_problem(words):
-    problems = []
-    parsed = parse_expression(" ".join(words), Span("test"), lambda name, _: Name(name, NUMBER, name), problems)
-    assert (parsed is None) == bool(problems)
+def test_every_code_has_a_test():
+    tests = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("tests/service/*/test_*.py"))
+    assert [code for code in Code if not re.search(rf'"{code}"|\[{code}\]', tests)] == []

@@ -1,6 +1,6 @@
 """Proves that a finding has an answer for everyone and that each of its rules can win, or shows for whom not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -55,23 +55,22 @@ class Examiner:
         self._pack = translation.pack
         self._node = translation.pack.written[name]
         self._typical = typical
-        self._reachable: dict[Target, bool | None] = {}
 
     @cached_property
     def _inquiry(self) -> Inquiry:
         return Inquiry(self._translation, self._name, self._typical)
 
-    def rules_out(self, target: Target) -> bool:
-        """It is proved that no patient reaches the target."""
-        inquiry, translation = self._inquiry, self._translation
-        goal = translation.holds(target.condition) if target.condition else inquiry.ways[target.place].wins
-        self._reachable[target] = inquiry.possible(goal)
-        return self._reachable[target] is False
+    def reachability(self, targets: Sequence[Target]) -> dict[Target, bool | None]:
+        if not targets:
+            return {}
+        ways, holds = self._inquiry.ways, self._translation.holds
+        goals = [holds(each.condition) if each.condition else ways[each.place].wins for each in targets]
+        return dict(zip(targets, self._inquiry.each_possible(goals), strict=True))
 
-    def faults(self, targets: Sequence[Target], cases: Sequence[Memory]) -> Iterator[Problem | Remark]:
+    def faults(self, reachability: Mapping[Target, bool | None], cases: Sequence[Memory]) -> Iterator[Problem | Remark]:
         finding = self._pack.findings[self._name]
         body, gate = finding.body, finding.applies_when
-        if gate and not any(self._name in memory and _value(gate, memory) for memory in cases):
+        if gate and not any(_value(gate, memory) for memory in cases):
             inquiry = self._inquiry
             if inquiry.possible(self._translation.holds(gate)) is False:
                 message = f"`{self._name}` applies to no patient"
@@ -79,9 +78,9 @@ class Examiner:
                 return
         if isinstance(body, Fuzzy) or (isinstance(body, Rules | Cascade) and body.otherwise is None):
             yield from self._gap()
-        for target in targets:
+        for target, reachable in reachability.items():
             if target.place is not None:
-                yield from self._rule(target, target.place)
+                yield from self._rule(target, target.place, reachable)
 
     def with_patient(self, fault: Problem, value: float) -> Problem:
         """A gap or an overlap in bands, which the loader found from the measure's range alone."""
@@ -124,8 +123,8 @@ class Examiner:
         else:
             yield self._unproved(f"`{self._name}` has an answer for every patient", goal, span)
 
-    def _rule(self, target: Target, place: int) -> Iterator[Problem | Remark]:
-        inquiry, reachable = self._inquiry, self._reachable[target]
+    def _rule(self, target: Target, place: int, reachable: bool | None) -> Iterator[Problem | Remark]:
+        inquiry = self._inquiry
         way, span, rule = inquiry.ways[place], self._span_of(place), f"{target.words} of `{self._name}`"
         if reachable is not False:
             settled = reachable and not inquiry.premises.approximated

@@ -1,7 +1,7 @@
 """Puts questions about one definition to the solver, and turns its answers into patients who could exist."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import NamedTuple
@@ -48,19 +48,28 @@ class Inquiry:
         self._told = 0
 
     @contextmanager
-    def _supposing(self, goal: z3.BoolRef) -> Iterator[bool | None]:
-        self._symbols.keep_time()
+    def _supposing(self, goal: z3.BoolRef) -> Iterator[None]:
         self._solver.add(self.premises.facts[self._told :])
         self._told = len(self.premises.facts)
         self._solver.push()
         self._solver.add(goal)
-        yield {"sat": True, "unsat": False}.get(str(self._solver.check()))
+        yield
         self._solver.pop()
+
+    def _check(self, *flags: z3.BoolRef) -> bool | None:
+        self._symbols.keep_time()
+        return {"sat": True, "unsat": False}.get(str(self._solver.check(*flags)))
 
     def possible(self, goal: z3.BoolRef) -> bool | None:
         """Whether some patient meets the goal, or None if the solver cannot tell. Only False is a proof."""
-        with self._supposing(goal) as answer:
-            return answer
+        with self._supposing(goal):
+            return self._check()
+
+    def each_possible(self, goals: Sequence[z3.BoolRef]) -> list[bool | None]:
+        """Goals share most of their parts, so the solver is told them all at once."""
+        flags = [z3.FreshBool(ctx=self._symbols.context) for _ in goals]
+        with self._supposing(z3.And([*map(z3.Implies, flags, goals)])):
+            return [self._check(flag) for flag in flags]
 
     def is_only_noise(self, goal: z3.BoolRef) -> bool:
         """As between `x < 5` and `2 * x >= 10`, which leave a sliver at the tenth decimal where no real value lies."""
@@ -79,8 +88,8 @@ class Inquiry:
         return second if second and second.is_round else first
 
     def _witness(self, goal: z3.BoolRef, names: list[str]) -> Witness | None:
-        with self._supposing(goal) as possible:
-            if not possible:
+        with self._supposing(goal):
+            if not self._check():
                 return None
             self._model = self._solver.model()
             for wish in (self._symbols.without_noise(goal), *(each.unknown for each in self._inputs.values())):
@@ -98,10 +107,10 @@ class Inquiry:
     def _grant(self, wish: z3.BoolRef) -> bool:
         """Hold to a wish from now on, if it can be met."""
         if not self._symbols.read(self._model, wish):
-            with self._supposing(wish) as possible:
-                self._model = self._solver.model() if possible else self._model
-            if not possible:
-                return False
+            with self._supposing(wish):
+                if not self._check():
+                    return False
+                self._model = self._solver.model()
         self._solver.add(wish)
         return True
 

@@ -32,9 +32,13 @@ def prove(pack: Pack, band_faults: Sequence[Problem], targets: Sequence[Target],
             for index, fault in enumerate(band_faults):
                 if fault.example and fault.example[0] == name:
                     proofs.problems[index] = examiner.with_patient(fault, fault.example[1])
-            proofs.impossible.update(target for target in targets_of[name] if examiner.rules_out(target))
-            for found in examiner.faults(targets_of[name], cases) if name in pack.findings else ():
-                proofs.problems.append(found) if isinstance(found, Problem) else proofs.unproved.append(found)
+            reachability = examiner.reachability(targets_of[name])
+            proofs.impossible.update(target for target, reachable in reachability.items() if reachable is False)
+            for found in examiner.faults(reachability, cases) if name in pack.findings else ():
+                if isinstance(found, Problem):
+                    proofs.problems.append(found)
+                else:
+                    proofs.unproved.append(found)
         except OutOfTimeError:
             message = f"anything from `{name}` on: the proofs of one pack may take {MAX_SECONDS} seconds"
             proofs.unproved.append(Remark(message, written.key_span))
