@@ -3,13 +3,8 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from epicrisis.language.expressions import Name
-from epicrisis.language.parser import parse_expression
-from epicrisis.language.problems import Code, Span
-from epicrisis.language.types import NUMBER
+from epicrisis.language.problems import Code
 from tests.support import ROOT
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))

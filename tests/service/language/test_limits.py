@@ -84,7 +84,9 @@ def test_any_text_gives_an_expression_or_a_problem(text):
     assert (parsed is None) == bool(problems)
 
 
-@given(st.lists(st.sampled_from(["above", "At most", "exactly", "and", "1", "−2.5", "1e99", ".", "٣", "nan"]), max_size=6))
+@given(
+    st.lists(st.sampled_from(["above", "At most", "exactly", "and", "1", "−2.5", "1e99", ".", "٣", "nan"]), max_size=6)
+)
 def test_any_text_gives_a_band_with_finite_limits_or_none(words):
     band = parse_band("", " ".join(words))
     assert band is None or all(math.isfinite(bound.limit) for bound in band.bounds)
@@ -95,7 +97,9 @@ FORMS = [*(f"(@ {sign} @)" for sign in ("+", "-", "*", "/", "**")), "min(@, @)",
 FORMS += [f"{function}(@)" for function in ("abs", "floor", "exp", "ln", "sqrt", "normal_cdf")]
 ARITHMETIC = st.recursive(
     st.sampled_from(["x", "x", "0", "2", "3", "(-1)", "(-2)", "0.5"]),
-    lambda inner: st.builds(lambda form, *parts: form.replace("@", "{}").format(*parts), st.sampled_from(FORMS), inner, inner),
+    lambda inner: st.builds(
+        lambda form, *parts: form.replace("@", "{}").format(*parts), st.sampled_from(FORMS), inner, inner
+    ),
     max_leaves=5,
 )
 
