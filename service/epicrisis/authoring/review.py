@@ -84,10 +84,7 @@ def _examined(pack: Pack, band_faults: list[Problem], cases: list[Memory]) -> Re
 
 
 def _unused_inputs(pack: Pack) -> Iterator[Problem]:
-    used = {*names_in(*(each.refuse for each in pack.constraints))}
-    for name in reversed(pack.order):
-        if name in pack.findings or name in used:
-            used.update(pack[name].uses)
+    used = pack.resting_on(pack.findings) | {*names_in(*(each.refuse for each in pack.constraints))}
     for name in pack.inputs:
         if name not in used and "unused" not in pack.written[name].entries:
             advice = "remove it or, if clients send it, say so: `unused: Our forms send it.`"

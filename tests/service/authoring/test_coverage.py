@@ -5,6 +5,7 @@ from epicrisis.catalog import pack_folders
 
 GRADES = "it: {rules: [{when: n >= 10, then: high}, {when: 5 <= n, then: middle}], otherwise: low}"
 BANDS = "it: {classify: 2 * age, bands: {young: below 80, old: at least 80}}"
+CASCADE = "it: {cascade: [{ask: a, then: p}, {ask: x, then: q}], otherwise: r}"
 FUZZY = "it: {fuzzy: {p: {over: x, triangle: [0, 0, 9]}, q: {over: x, triangle: [0, 9, 9]}}}"
 
 
@@ -17,14 +18,14 @@ FUZZY = "it: {fuzzy: {p: {over: x, triangle: [0, 0, 9]}, q: {over: x, triangle: 
         (BANDS, ["age: 30"], "the band `old` and 2 * age = 80"),
         (BANDS, ["age: 30", "age: 40"], ""),
         (FUZZY, ["x: 1"], "the class `q`"),
-        ("it: {cascade: [{ask: a, then: p}, {ask: x, then: q}], otherwise: r}", ["a: no, x: 0"], "stage 1, stage 2 and x = 0.5"),
+        (CASCADE, ["a: no, x: 0"], "stage 1, stage 2 and x = 0.5"),
         ("it: {formula: x > 1, applies_when: age >= 18}", ["age: 17, x: 1"], "age = 18 and x = 1"),
         # What no case could reach, or hit exactly, is not asked for.
         ("net: {model: toy}\nit: {classify: net, bands: {p: below 0.3, q: at least 0.3}}", ["x: 0"], "the band `p`"),
         ("it: {formula: exp(x) > 2 or n > 4.5 or age > 130 or 2 * n == 7}", [], ""),
         ("it: {rules: [{when: a, then: p}, {when: not a, then: q}], otherwise: r}", ["a: yes", "a: no"], ""),
     ],
-)  # fmt: skip
+)
 def test_what_the_cases_leave(pack, findings, patients, left):
     pack.model("toy", {"x": 1})
     cases = "".join(f"- {{name: trial, given: {{{each}}}, does_not_ask: [c]}}\n" for each in patients)

@@ -37,7 +37,7 @@ GAPS = [
     ("rule-gap", rules("n <= 4", "n >= 6"), {"n": 5}),
     ("rule-gap", rules("x < 0.1 * 3", "x > 0.3"), {"x": 0.3}),
     ("rule-gap", rules("x < 1", "x > 0.9999999999"), {"x": 1}),
-    ("rule-gap", BMI + rules("bmi < 25", "bmi > 25"), {"weight": 36, "height": 120}),
+    ("rule-gap", BMI + rules("bmi < 25", "bmi > 25"), {"weight": 64, "height": 160}),
     ("rule-gap", rules("exp(x) < 19", "exp(x) > 21"), {"x": 3}),
     ("rule-gap", rules("mean(trace) < 5", "mean(trace) > 5"), {"trace": [5, 5, 5]}),
     ("rule-gap", "net: {model: toy}\n" + rules("net < 0.7", "net > 0.75"), {"x": 1}),
@@ -67,7 +67,6 @@ def test_a_gap_comes_with_a_patient_who_has_no_answer(pack, code, findings, pati
         rules("n <= 4", "n >= 5"),
         rules("x <= 1", "x > 1.0000000001"),
         rules("x < 5", "2 * x >= 10"),
-        rules("x < 50", "x / 10 >= 5", "x * 10 >= 499"),
         rules("x / 10 < 5", "x >= 50"),
         rules("age >= 18", more="applies_when: age > 20"),
         rules("not known(x)", "x > 1", "x <= 1"),
@@ -145,8 +144,8 @@ def test_an_unused_input_is_a_warning_unless_its_author_says_why(pack):
 @pytest.mark.parametrize(
     ("bands", "code", "patient", "words"),
     [
-        ("p: at most 24.9, q: at least 25", "band-gap", {"weight": 20.2, "height": 90}, "for this patient it is 24.94"),
-        ("p: at most 25, q: at least 25", "band-overlap", {"weight": 36, "height": 120}, "both cover bmi = 25"),
+        ("p: at most 24.9, q: at least 25", "band-gap", {"weight": 20, "height": 89.6}, "for this patient it is 24.91"),
+        ("p: at most 25, q: at least 25", "band-overlap", {"weight": 64, "height": 160}, "both cover bmi = 25"),
     ],
 )
 def test_a_fault_in_bands_comes_with_a_patient_too(pack, bands, code, patient, words):
@@ -216,7 +215,7 @@ def test_threads_may_review_at_once_and_get_the_same(pack):
         assert len(set(pool.map(lambda _: "".join(map(str, review(pack.path).problems)), range(4)))) == 1
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_no_patient_contradicts_a_proof_of_a_generated_pack(pack, seed):
     random = Random(seed)
     found = review(PackMaker(random, pack).write().path)

@@ -57,7 +57,7 @@ def hold_equal(decider, patients):
     """The engine's outcome is always one that the solver allows, and the only one where nothing is approximated."""
     pack, translation = decider.pack, Translation(decider.pack)
     symbols, solver = translation.symbols, z3.SimpleSolver(ctx=translation.symbols.context)
-    exact = [name for name in pack.order if not translation.premises_of(translation.behind(name)).approximated]
+    exact = [name for name in pack.order if not translation.premises_of(translation.behind(name).order).approximated]
     solver.add(translation.premises_of(pack.order).facts)
     models = [name for name, finding in pack.findings.items() if isinstance(finding.body, ModelCall)]
     for patient in patients:

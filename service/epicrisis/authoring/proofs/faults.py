@@ -164,12 +164,10 @@ class Examiner:
 
     def _example(self, goal: z3.BoolRef, shows: Test) -> _Example | None:
         """The solver's patient if the engine agrees, or one near by; failing that, with the solver's model outputs."""
-        names, witness = self._inquiry.names, self._inquiry.witness(goal)
-        start = (
-            witness.inputs if witness else {name: self._typical[name] for name in names if name in self._pack.inputs}
-        )
+        part, witness = self._inquiry.part, self._inquiry.witness(goal)
+        start = witness.inputs if witness else {name: self._typical[name] for name in part.inputs}
         for outputs in [{}, witness.outputs] if witness and witness.outputs else [{}]:
-            trial = Trial(self._pack, names, self._name, outputs)
+            trial = Trial(part, self._name, outputs)
             if found := trial.search(start, shows, self._translation.symbols.keep_time):
                 values, memory = found
                 given = [f"`{name}` gives {shown(value)}" for name, value in outputs.items()]

@@ -31,18 +31,15 @@ class Witness(NamedTuple):
 
 class Inquiry:
     def __init__(self, translation: Translation, name: str, typical: Mapping[str, Scalar]) -> None:
-        pack = translation.pack
-        self.names = translation.behind(name)
-        self.premises = translation.premises_of(self.names)
+        self.part = part = translation.behind(name)
+        self.premises = translation.premises_of(part.order)
         self.ways = translation.ways.get(name, {})
         self._symbols = translation.symbols
         self._typical = typical
-        self._inputs = {each: translation.sent[each] for each in pack.inputs if each in self.names}
-        findings = [pack.findings[each] for each in self.names if each in pack.findings]
-        self._models = {
-            each.name: translation.terms[each.name] for each in findings if isinstance(each.body, ModelCall)
-        }
-        self._types = {each: pack[each].subject.type for each in self._models} | pack.input_types
+        self._inputs = {each: translation.sent[each] for each in part.inputs}
+        models = [each.subject for each in part.findings.values() if isinstance(each.body, ModelCall)]
+        self._models = {each.name: translation.terms[each.name] for each in models}
+        self._types = part.input_types | {each.name: each.type for each in models}
         self._solver = z3.SimpleSolver(ctx=self._symbols.context)
         self._solver.set(rlimit=MAX_STEPS, timeout=_MILLISECONDS, ctrl_c=False)
         self._told = 0

@@ -46,18 +46,14 @@ class Translation:
         self.ways: dict[str, Ways] = {}
         self.sent: dict[str, Term] = {}  # the inputs, without assumptions
         self._premises: dict[str, Premises] = {}
-        self._rank = {name: rank for rank, name in enumerate(pack.order)}
-        self._constrained = names_in(*(each.refuse for each in pack.constraints))
         self._compare = symbols.compare
 
-    def behind(self, name: str) -> list[str]:
-        """All that bears on a definition, or on whether a patient is accepted, in the order of working out."""
-        found, waiting = set(), [name, *self._constrained]
-        while waiting:
-            if (each := waiting.pop()) not in found:
-                found.add(each)
-                waiting += self.pack[each].uses
-        return sorted(found, key=self._rank.__getitem__)
+    def behind(self, name: str) -> Pack:
+        """The part of the pack that bears on a definition, or on whether a patient is accepted."""
+        constraints = self.pack.constraints
+        return replace(
+            self.pack.only([name, *names_in(*(each.refuse for each in constraints))]), constraints=constraints
+        )
 
     def premises_of(self, names: Iterable[str]) -> Premises:
         """What holds of every patient whom the pack accepts. Terms that are made next add to it."""

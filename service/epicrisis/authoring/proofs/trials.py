@@ -52,16 +52,15 @@ def _roundest(one: float, other: float) -> float:
 
 
 class Trial:
-    """Decides the part of a pack that bears on one finding, with any `outputs` in place of those models."""
+    """Decides one finding, with any `outputs` in place of those models."""
 
-    def __init__(self, pack: Pack, names: Sequence[str], finding: str, outputs: Mapping[str, Scalar]) -> None:
-        findings = {name: pack.findings[name] for name in names if name in pack.findings}
+    def __init__(self, pack: Pack, finding: str, outputs: Mapping[str, Scalar]) -> None:
+        findings = dict(pack.findings)
         for name, value in outputs.items():
             fixed = Constant(value, findings[name].subject.type, str(value))
             findings[name] = replace(findings[name], body=Formula(fixed))
-        inputs = {name: each for name, each in pack.inputs.items() if name in names}
-        self._decider = Decider(replace(pack, inputs=inputs, findings=findings, order=tuple(names)), research=True)
-        self._types = self._decider.pack.input_types
+        self._decider = Decider(replace(pack, findings=findings), research=True)
+        self._types = pack.input_types
         self._finding = finding
 
     def patient(self, values: Values) -> dict[str, object]:
