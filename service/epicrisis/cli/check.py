@@ -27,8 +27,7 @@ def _check(folder: Path) -> bool:
     for problem in found.problems:
         print(problem, end="\n\n", file=sys.stderr)
     out = sys.stderr if found.errors else sys.stdout
-    print(f"{pack_name(folder)}: {found.summary}", file=out)
-    for heading, remarks in (("could not prove", found.unproved), ("no case reaches", found.unreached)):
-        for remark in remarks:
-            print(f"  {heading} {remark}", file=out)
+    remarks = [f"could not prove {each}" for each in found.unproved]
+    remarks += [f"no case reaches {each}" for each in found.unreached]
+    print(f"{pack_name(folder)}: {found.summary}", *remarks, sep="\n  ", file=out, flush=True)
     return not found.errors

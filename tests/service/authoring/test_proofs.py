@@ -1,5 +1,6 @@
 """What `check` proves, and that each patient it shows has the fault."""
 
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -11,7 +12,7 @@ from epicrisis.authoring.coverage import memory_of
 from epicrisis.authoring.proofs import inquiry, symbols
 from epicrisis.authoring.review import review
 from tests.generated import PackMaker, some_inputs
-from tests.support import run
+from tests.support import ROOT, PackFolder, run
 
 HEIGHT = "height: {type: number, unit: cm, range: [50, 275]}"
 BMI = "bmi: {formula: weight / (height / 100) ** 2}\n"
@@ -194,19 +195,11 @@ def test_without_z3_the_rest_is_still_checked(pack, monkeypatch):
     assert "band-gap" in run("check", pack.with_findings("it: {classify: x, bands: {p: above 1}}").path).err
 
 
-def test_a_gap_as_its_author_meets_it(pack):
-    result = run("check", pack.with_findings("it:\n  rules:\n  - {when: age < 65, then: young}").path)
-    assert result.status == 1
-    assert result.err.partition("error[")[2].splitlines()[:8] == [
-        "rule-gap]: no rule of `it` holds for some patients",
-        f"  --> {pack.path}/topic.yaml:3:5",
-        "  |",
-        "3 |     rules:",
-        "  |     ^^^^^",
-        '  patient: {"age": 70}',
-        "  It does not apply: no rule holds: age, 70 years, is at least 65.",
-        "  help: add a rule or `otherwise`, or say in `applies_when` whom the finding is for",
-    ]
+def test_the_manuals_example(tmp_path, monkeypatch):
+    written, printed = re.findall(r"```(?:yaml|text)\n(.*?)```", (ROOT / "docs/checking.md").read_text(), re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    PackFolder(tmp_path / "my_pack").write(written)
+    assert run("check", "my_pack") == (1, "", printed)
 
 
 def test_threads_may_review_at_once_and_get_the_same(pack):

@@ -1,4 +1,4 @@
-"""A fuzzy membership's degree, in linear arithmetic."""
+"""A fuzzy membership's degree, in linear arithmetic. What must be exact is where it is zero."""
 
 import math
 from collections.abc import Sequence
@@ -9,19 +9,38 @@ import z3
 
 from epicrisis.authoring.proofs.symbols import Symbols
 from epicrisis.authoring.proofs.terms import highest, lowest
-from epicrisis.language.curves import Curve, Gaussian, Polyline, Sigmoid
+from epicrisis.language.curves import Curve, Gaussian, Polyline, Sigmoid, Trapezoid
 from epicrisis.language.kinds.fuzzy import Membership, Near, Over
 from epicrisis.language.shapes import Circle, Line, Point, Polygon, Shape
-from epicrisis.language.types import NUMBER, Type
+from epicrisis.language.types import Type
 from epicrisis.precision import NOISE
-
-# A length is at least its shadow in each of these directions, and at most 0.5% over the longest shadow.
-_ANGLES = [math.pi / 16 * step for step in range(9)]
-_SLACK = 1 / math.cos(math.pi / 32) + 1e-5
 
 # How far from its centre a smooth curve falls to what the engine takes for zero.
 _GAUSSIAN_REACH = math.sqrt(-2 * math.log(NOISE))
 _SIGMOID_REACH = -math.log(NOISE)
+
+_SIDES = 24  # of the polygons between which a circle is held; they differ by 1%
+_MARGIN = 1e-4  # of a distance, so that the solver cannot hide in the noise at the edge of a class
+
+
+def _points(curve: Polyline | Trapezoid) -> list[tuple[float, float]]:
+    if isinstance(curve, Polyline):
+        return [*curve.points]
+    start, top, top_end, end = curve.corners
+    return sorted(({start: 0.0, end: 0.0} | {top: 1.0, top_end: 1.0}).items())
+
+
+def _zeros(curve: Curve) -> list[float]:
+    """Where it may come to zero, or leave it."""
+    if isinstance(curve, Gaussian):
+        return [curve.centre + side * curve.width * _GAUSSIAN_REACH for side in (-1, 1)]
+    if isinstance(curve, Sigmoid):
+        return [curve.centre - _SIGMOID_REACH / curve.slope]
+    return [value for value, degree in _points(curve) if degree <= NOISE]
+
+
+def _pieces(corners: Sequence[Point], closed: bool) -> list[tuple[Point, Point]]:
+    return [*pairwise((*corners, corners[0]) if closed or len(corners) == 1 else corners)]
 
 
 class Degrees:
@@ -34,26 +53,21 @@ class Degrees:
         if isinstance(membership, Over):
             return self._on(membership.curve, self._position[membership.axis])
         if isinstance(membership, Near):
-            return self._on(membership.curve, lowest([self._distance(shape) for shape in membership.shapes]))
+            return self._on(membership.curve, self._distance(membership))
         return (lowest if membership.how == "minimum" else highest)([self.of(part) for part in membership.parts])
 
     def _on(self, curve: Curve, value: z3.ArithRef) -> z3.ArithRef:
         number = self._number
         if isinstance(curve, Gaussian | Sigmoid):
             return self._smooth(curve, value - number(curve.centre))
-        if isinstance(curve, Polyline):
-            points = [*curve.points]
-        else:
-            start, top, top_end, end = curve.corners
-            points = sorted(({start: 0.0, end: 0.0} | {top: 1.0, top_end: 1.0}).items())
-        degree = number(points[0][1])
-        for (left, low), (right, high) in pairwise((number(x), number(y)) for x, y in points):
+        points = [(number(x), number(y)) for x, y in _points(curve)]
+        degree = points[0][1]
+        for (left, low), (right, high) in pairwise(points):
             self._symbols.keep_time()
             degree = z3.If(value > left, low + (high - low) / (right - left) * (value - left), degree)
-        return z3.If(value >= number(points[-1][0]), number(points[-1][1]), degree)
+        return z3.If(value >= points[-1][0], points[-1][1], degree)
 
     def _smooth(self, curve: Gaussian | Sigmoid, offset: z3.ArithRef) -> z3.ArithRef:
-        """The solver knows where it is above zero, and no more."""
         number = self._number
         if isinstance(curve, Gaussian):
             above_zero = z3.Abs(offset) < number(curve.width) * number(_GAUSSIAN_REACH)
@@ -63,45 +77,42 @@ class Degrees:
         self._symbols.premises.facts.append(degree > number(NOISE))
         return z3.If(above_zero, degree, number(0.0))
 
-    def _distance(self, shape: Shape) -> z3.ArithRef:
-        zero = self._number(0.0)
+    def _distance(self, near: Near) -> z3.ArithRef:
+        """The solver knows only on which side of each of the curve's zeros it lies."""
+        distance = self._symbols.approximation("a distance", repr(near), self._position[:2], Type("number", low=0))
+        for zero in (each for each in _zeros(near.curve) if 0 <= each < math.inf):
+            less, more = zero * (1 - _MARGIN), zero * (1 + _MARGIN) + _MARGIN
+            surely = z3.Or([self._within(shape, less, math.cos(math.pi / _SIDES)) for shape in near.shapes])
+            perhaps = z3.Or([self._within(shape, more, 1) for shape in near.shapes])
+            self._symbols.premises.facts += [~surely | (distance <= self._number(less))]
+            self._symbols.premises.facts += [perhaps | (distance >= self._number(more))]
+        return distance
+
+    def _within(self, shape: Shape, distance: float, shrink: float) -> z3.BoolRef:
+        """Inside the polygon round what is so near the shape or, once shrunk, inside the polygon within it."""
         if isinstance(shape, Circle):
-            return highest([zero, self._to_piece(shape.centre, shape.centre) - self._number(shape.radius)])
+            return self._beside(shape.centre, shape.centre, (shape.radius + distance) * shrink, _SIDES)
         if isinstance(shape, Line):
-            return z3.Abs(self._along_and_across(*shape.through)[1])
-        corners = shape.corners
-        pieces = [*pairwise((*corners, corners[0] if isinstance(shape, Polygon) else corners[-1]))]
-        to_outline = lowest([self._to_piece(*piece) for piece in pieces])
-        return z3.If(self._enclosed_by(pieces), zero, to_outline) if isinstance(shape, Polygon) else to_outline
+            return self._beside(*shape.through, distance, sides=2)
+        pieces = _pieces(shape.corners, closed=isinstance(shape, Polygon))
+        beside = z3.Or([self._beside(start, end, distance * shrink, _SIDES) for start, end in pieces])
+        return beside | self._enclosed_by(pieces) if isinstance(shape, Polygon) else beside
 
-    def _along_and_across(self, start: Point, end: Point) -> tuple[z3.ArithRef, z3.ArithRef]:
-        angle = math.atan2(end[1] - start[1], end[0] - start[0])
-        cosine, sine = self._number(round(math.cos(angle), 15)), self._number(round(math.sin(angle), 15))
-        x, y = self._position[0] - self._number(start[0]), self._position[1] - self._number(start[1])
-        return x * cosine + y * sine, y * cosine - x * sine
-
-    def _to_piece(self, start: Point, end: Point) -> z3.ArithRef:
+    def _beside(self, start: Point, end: Point, distance: float, sides: int) -> z3.BoolRef:
+        """In each of several directions, the first across the piece, no more than this far beyond it."""
         self._symbols.keep_time()
-        number = self._number
-        along, across = self._along_and_across(start, end)
-        beyond, aside = highest([number(0.0), -along, along - number(math.dist(start, end))]), z3.Abs(across)
-        # Rounded down, so that each is still no longer than the length.
-        shadows = [number(_cut(math.cos(angle))) * beyond + number(_cut(math.sin(angle))) * aside for angle in _ANGLES]
-        length = self._symbols.free(NUMBER)
-        self._symbols.premises.approximated.append("a distance")
-        self._symbols.premises.facts += [length >= shadow for shadow in shadows]
-        self._symbols.premises.facts.append(z3.Or([length <= number(_SLACK) * shadow for shadow in shadows]))
-        return z3.If(beyond == 0, aside, length)
+        number, (x, y) = self._number, self._position[:2]
+        across, bounds = math.atan2(end[1] - start[1], end[0] - start[0]) + math.pi / 2, []
+        for angle in (across + 2 * math.pi * side / sides for side in range(sides // 2)):
+            cosine, sine = round(math.cos(angle), 9), round(math.sin(angle), 9)
+            low, high = sorted(cosine * corner[0] + sine * corner[1] for corner in (start, end))
+            along = number(cosine) * x + number(sine) * y
+            bounds += [along >= number(low - distance), along <= number(high + distance)]
+        return z3.And(bounds)
 
     def _enclosed_by(self, pieces: Sequence[tuple[Point, Point]]) -> z3.BoolRef:
         """A ray from inside crosses the outline an odd number of times."""
         x, y = self._position[:2]
         sloping = [map(self._number, (*start, *end)) for start, end in pieces if start[1] != end[1]]
-        crossings = [
-            z3.And((y1 > y) != (y2 > y), x < x1 + (y - y1) / (y2 - y1) * (x2 - x1)) for x1, y1, x2, y2 in sloping
-        ]
+        crossings = [((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) / (y2 - y1) * (x2 - x1)) for x1, y1, x2, y2 in sloping]
         return reduce(z3.Xor, crossings, self._symbols.false)
-
-
-def _cut(value: float) -> float:
-    return math.floor(value * 1e6) / 1e6

@@ -109,7 +109,8 @@ class Examiner:
     def _gap(self) -> Iterator[Problem | Remark]:
         finding, inquiry = self._pack.findings[self._name], self._inquiry
         goal, span = inquiry.ways[None].wins, self._node[finding.body.kind].key_span
-        if inquiry.possible(goal) is False or inquiry.is_only_noise(goal):
+        possible = inquiry.possible(goal)
+        if possible is False or (possible and inquiry.is_only_noise(goal)):
             return
         tested = [evaluator(each) for each in operands_of(finding.body)]
 
@@ -117,19 +118,21 @@ class Examiner:
             unanswered = memory[self._name].value is None and _value(finding.applies_when, memory)
             return bool(unanswered) and all(test(memory).value is not None for test in tested)
 
-        if example := self._example(goal, shows):
+        if example := self._example(goal if possible else None, shows):
             code, message, advice = _GAPS[finding.body.kind]
             yield example.added_to(Problem(code, message.format(self._name), span, advice), example.because)
         else:
-            yield self._unproved(f"`{self._name}` has an answer for every patient", goal, span)
+            yield self._unproved(f"`{self._name}` has an answer for every patient", possible, span)
 
     def _rule(self, target: Target, place: int, reachable: bool | None) -> Iterator[Problem | Remark]:
         inquiry = self._inquiry
         way, span, rule = inquiry.ways[place], self._span_of(place), f"{target.words} of `{self._name}`"
         if reachable is not False:
             settled = reachable and not inquiry.premises.approximated
-            if not settled and not self._example(way.wins, lambda memory: target.is_reached([memory])):
-                yield self._unproved(f"{rule} can ever give the answer", way.wins, span)
+            if not settled and not self._example(
+                way.wins if reachable else None, lambda memory: target.is_reached([memory])
+            ):
+                yield self._unproved(f"{rule} can ever give the answer", reachable, span)
         elif inquiry.possible(way.holds) is False:
             advice = "correct its condition, or remove it"
             yield Problem(Code.NEVER_FIRES, f"{rule} holds for no patient", span, advice, _WHY_NEVER)
@@ -162,9 +165,9 @@ class Examiner:
         section, key = ("rules", "when") if "rules" in self._node.entries else ("cascade", "ask")
         return self._node[section].items[place][key].span
 
-    def _example(self, goal: z3.BoolRef, shows: Test) -> _Example | None:
+    def _example(self, goal: z3.BoolRef | None, shows: Test) -> _Example | None:
         """The solver's patient if the engine agrees, or one near by; failing that, with the solver's model outputs."""
-        part, witness = self._inquiry.part, self._inquiry.witness(goal)
+        part, witness = self._inquiry.part, None if goal is None else self._inquiry.witness(goal)
         start = witness.inputs if witness else {name: self._typical[name] for name in part.inputs}
         for outputs in [{}, witness.outputs] if witness and witness.outputs else [{}]:
             trial = Trial(part, self._name, outputs)
@@ -175,8 +178,7 @@ class Examiner:
                 return _Example(trial.patient(values), memory, trial.because(values), supposition)
         return None
 
-    def _unproved(self, claim: str, goal: z3.BoolRef, span: Span) -> Remark:
-        approximated = dict.fromkeys(self._inquiry.premises.approximated)
-        if approximated and self._inquiry.possible(goal):
+    def _unproved(self, claim: str, possible: bool | None, span: Span) -> Remark:
+        if possible and (approximated := dict.fromkeys(self._inquiry.premises.approximated)):
             return Remark(f"that {claim}: the solver cannot work out {listing(approximated, 'or')} exactly", span)
         return Remark(f"that {claim}: its arithmetic is too hard for the solver", span)

@@ -13,7 +13,7 @@ from epicrisis.authoring.proofs.translation import Translation
 from epicrisis.language.kinds.model import ModelCall
 from epicrisis.language.types import Scalar, Type
 
-MAX_STEPS = 2_000_000  # the solver's own measure of work, which is the same on any machine
+MAX_STEPS = 5_000_000  # the solver's own measure of work, which is the same on any machine
 ROUND_DECIMALS = 6
 
 _MILLISECONDS = 10_000  # for the few parts of the solver that do not count their steps
