@@ -1,5 +1,6 @@
 """All that differs between SQLite and PostgreSQL."""
 
+import os
 import sqlite3
 import time
 from abc import ABC, abstractmethod
@@ -19,7 +20,10 @@ _WAIT = 4  # seconds for a lock or a connection: less than the log waits, so tha
 
 
 def default_path() -> Path:
-    return user_state_path("epicrisis") / "audit.sqlite"
+    try:
+        return user_state_path("epicrisis") / "audit.sqlite"
+    except RuntimeError:
+        raise AuditError("this user has no home for the audit log: set XDG_STATE_HOME, or pass --audit") from None
 
 
 class Backend(ABC):
@@ -64,7 +68,7 @@ class Sqlite(Backend):
     def __init__(self, url: URL) -> None:
         if url.host or url.query or url.database in (None, "", ":memory:"):
             raise AuditError("a SQLite audit log is a file: write sqlite:///audit.sqlite or sqlite:////full/path")
-        self._path = Path(str(url.database)).expanduser().absolute()
+        self._path = Path(os.path.expanduser(str(url.database))).absolute()  # noqa: PTH111 (Path's can raise)
         self.name = f"sqlite:///{self._path}"
         self._engine = _engine("sqlite://", creator=self._open)
 
@@ -79,7 +83,7 @@ class Sqlite(Backend):
     def _create(self) -> None:
         """SQLite gives its -wal and -shm files the mode of this one."""
         try:
-            if self._path == default_path():
+            if not self._path.parent.exists() and self._path == default_path():
                 self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with suppress(FileExistsError):
                 self._path.touch(mode=0o600, exist_ok=False)

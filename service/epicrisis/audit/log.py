@@ -21,6 +21,8 @@ MAX_WAITING = 10_000  # entries
 
 _IDLE = 1.0  # seconds between looks at the database when there is nothing to write
 _TICK = 0.1
+_LINGER = 0.01  # seconds that a commit may wait for its quorum
+_MOST_QUORUM = 8  # entries; larger groups save little more
 _MOST_HUNG = 3  # threads left behind, each of which holds a connection
 
 logger = logging.getLogger(__name__)
@@ -43,6 +45,7 @@ class AuditLog:
         self._changed = threading.Condition()  # guards all below
         self._waiting: deque[_Request] = deque()
         self._waiting_entries = 0
+        self._quorum = 1
         self._committing: list[_Request] = []
         self._deadline: float | None = None  # for the database's answer, while one is awaited
         self._writable = True
@@ -78,7 +81,8 @@ class AuditLog:
             else:
                 self._waiting.append(_Request(sealed, outcome, time.monotonic() + self._timeout))
                 self._waiting_entries += len(sealed)
-                self._changed.notify_all()
+                if len(self._waiting) == 1 or self._waiting_entries >= self._quorum:
+                    self._changed.notify_all()
         return outcome
 
     def close(self) -> None:
@@ -127,6 +131,7 @@ class AuditLog:
             if self._thread is not threading.current_thread():
                 return None
             self._changed.wait_for(lambda: self._waiting or self._closed.is_set(), _IDLE)
+            self._await_quorum()
             if self._closed.is_set() and not self._waiting:
                 return None
             self._deadline = self._waiting[0].deadline if self._waiting else time.monotonic() + self._timeout
@@ -136,6 +141,14 @@ class AuditLog:
                 entries += self._committing[-1].entries
             self._waiting_entries -= len(entries)
             return entries
+
+    def _await_quorum(self) -> None:
+        """On a quick disk each decision would get its own commit, which costs four times a share of one.
+
+        The quorum rises only while calls overlap, and falls when it is not met, so a lone caller is not kept waiting.
+        """
+        if self._waiting and not self._changed.wait_for(lambda: self._waiting_entries >= self._quorum, _LINGER):
+            self._quorum = self._waiting_entries
 
     def _finish(self, fault: AuditError | None) -> None:
         with self._changed:
@@ -170,6 +183,8 @@ class AuditLog:
         self._writable, self._deadline = not fault, None
         if fault:
             return self._take_all()
+        if self._waiting:
+            self._quorum = min(self._quorum + 1, _MOST_QUORUM)
         committed, self._committing = self._committing, []
         return committed
 

@@ -97,6 +97,12 @@ def test_what_waits_is_committed_together_even_if_one_caller_gives_up(url, decid
     assert len({each.time for each in logged(url)}) <= 2
 
 
+def test_a_lone_caller_is_not_kept_waiting_for_others(file_url, decider, monkeypatch):
+    monkeypatch.setattr(log_module, "_LINGER", PATIENCE)
+    with AuditLog(file_url, timeout=PATIENCE) as log:
+        assert [log.record([entry(decider)]).result(PATIENCE / 2) for _ in range(20)] == [None] * 20
+
+
 def test_a_request_may_be_empty_or_larger_than_a_group(url, decider):
     write(url)
     fill(url, decider, 2 * GROUP + 1)
