@@ -14,12 +14,12 @@ from epicrisis.wording import listing, suggestion
 from epicrisis_training.estimators.choices import ESTIMATORS
 from epicrisis_training.recipe_spec import LearnerSpec, RecipeSpec, TaskSpec
 from epicrisis_training.simulators.spec import SimulatorSpec
+from epicrisis_training.spaces.terms import MOST_TERMS
 from epicrisis_training.task import Learner, Task, default_grouping, kind_of
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,30}")
 _NUMBERS = ("number", "integer")
 _SCALARS = (*_NUMBERS, "boolean", "choice")
-_MOST_TERMS = 90  # a longer sum would pass the limit on an expression's depth
 
 
 class RecipeChecker:
@@ -94,8 +94,8 @@ class RecipeChecker:
         numbers = sum(each.type.numeric for each in features)
         terms = sum(max(1, len(each.type.choices) - 1) for each in features)
         terms += numbers * (numbers + 1) // 2 if any("quadratic" in each.maps for each in spaces) else 0
-        if spaces and not 2 <= terms <= _MOST_TERMS:
-            message = f"a space's maps take 2 to {_MOST_TERMS} terms, and these features make {terms}"
+        if spaces and not 2 <= terms <= MOST_TERMS:
+            message = f"a space's maps take 2 to {MOST_TERMS} terms, and these features make {terms}"
             self._report(Code.TOO_LARGE if terms > 2 else Code.BAD_VALUE, message, node["features"])
 
     def task(self, name: str, spec: TaskSpec, node: Node) -> Task | None:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from epicrisis.cli import audit, check, decide, describe, diff, new, serve, training
+from epicrisis.cli import audit, check, decide, describe, diff, new, serve, training, workbench
 from epicrisis.errors import EpicrisisError
 from epicrisis.language.problems import PackError
 
@@ -25,6 +25,7 @@ for command in (
     diff.diff,
     new.new,
     new.schema,
+    workbench.workbench,
     training.train,
     training.export,
     training.evaluate,

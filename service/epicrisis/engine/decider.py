@@ -34,7 +34,7 @@ class Decider:
         Raises RefusalError for bad input, and ModelError if a model fails.
         """
         memory = self.chain(inputs, reference, drivers)
-        decision = self._reporter.report(memory, reference)
+        decision = self.report(memory, reference)
         return self._explorer.with_changes(decision, inputs, memory, self.chain) if what_if else decision
 
     def chain(self, inputs: Mapping[str, object], reference: str = "", drivers: bool = False) -> Memory:
@@ -43,6 +43,10 @@ class Decider:
         memory.wants_drivers = drivers
         self._engine(self._rule_base, memory).chain()
         return memory
+
+    def report(self, memory: Memory, reference: str = "") -> Decision:
+        """The decision that a finished `chain` holds."""
+        return self._reporter.report(memory, reference)
 
     def decide_many(
         self, patients: Iterable[Patient], *, drivers: bool = False, what_if: bool = False
