@@ -10,6 +10,8 @@ from epicrisis.evidence import Evidence
 if TYPE_CHECKING:
     from epicrisis.catalog import load
     from epicrisis.client import Client, ServiceError
+    from epicrisis.fhir.deciding import decide_bundle
+    from epicrisis.language.mapping import SiteMapping
     from epicrisis.language.problems import PackError
 
 __all__ = [
@@ -22,13 +24,22 @@ __all__ = [
     "Patient",
     "RefusalError",
     "ServiceError",
+    "SiteMapping",
     "Status",
     "UnknownPackError",
+    "decide_bundle",
     "load",
 ]
 
 # Imported on first use: a client has no need of the engine, nor the engine of gRPC.
-_HOMES = {"load": "catalog", "Client": "client", "ServiceError": "client", "PackError": "language.problems"}
+_HOMES = {
+    "load": "catalog",
+    "Client": "client",
+    "ServiceError": "client",
+    "PackError": "language.problems",
+    "SiteMapping": "language.mapping",
+    "decide_bundle": "fhir.deciding",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,7 +1,9 @@
 """A typed client for a running service. It gives the same `Decision`, and the same errors, as deciding in process."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
@@ -77,18 +79,47 @@ class Client:
         *,
         drivers: bool = False,
         what_if: bool = False,
+        fhir: bool = False,
     ) -> Decision:
-        with self._plain_errors(reference):
-            response = self._stub.Decide(_request(pack, Patient(inputs, reference), drivers, what_if), **self._call)
-        return read_decision(response.decision)
+        return self._decide(_request(pack, Patient(inputs, reference), drivers, what_if, fhir))
+
+    def decide_bundle(
+        self,
+        pack: str,
+        bundle: str | bytes | Mapping[str, object],
+        inputs: Mapping[str, object] | None = None,
+        reference: str = "",
+        *,
+        as_of: str | date | None = None,
+        drivers: bool = False,
+        what_if: bool = False,
+        fhir: bool = False,
+    ) -> Decision:
+        """`bundle` is FHIR's JSON, as text, as bytes or parsed. `inputs` win over it."""
+        request = _request(pack, Patient(inputs or {}, reference), drivers, what_if, fhir)
+        if isinstance(bundle, bytes):
+            bundle = bundle.decode("utf-8-sig", "replace")
+        request.bundle = encodable(bundle or " ") if isinstance(bundle, str) else json.dumps(bundle)  # "" is no bundle
+        request.as_of = as_of.isoformat() if isinstance(as_of, date) else encodable(as_of or "")
+        return self._decide(request)
+
+    def _decide(self, request: pb.DecideRequest) -> Decision:
+        with self._plain_errors(request.reference):
+            return read_decision(self._stub.Decide(request, **self._call).decision)
 
     def decide_many(
-        self, pack: str, patients: Iterable[Patient], *, drivers: bool = False, what_if: bool = False
+        self,
+        pack: str,
+        patients: Iterable[Patient],
+        *,
+        drivers: bool = False,
+        what_if: bool = False,
+        fhir: bool = False,
     ) -> Iterator[Decision | RefusalError]:
         """Yield an answer for each patient, in order. A refusal is yielded, not raised, so that the rest go on."""
         pending = None
         with self._plain_errors():
-            for batch in _batches(_request(pack, patient, drivers, what_if) for patient in patients):
+            for batch in _batches(_request(pack, patient, drivers, what_if, fhir) for patient in patients):
                 results = pending.result().results if pending else ()
                 # The service works on the next batch while the caller reads the last.
                 pending = self._stub.DecideBatch.future(batch, **self._call)
@@ -127,8 +158,10 @@ def _credentials(
     return grpc.ssl_channel_credentials(read_certificates(Path(ca)) if ca else None, *identity)
 
 
-def _request(pack: str, patient: Patient, drivers: bool, what_if: bool) -> pb.DecideRequest:
-    request = pb.DecideRequest(pack=pack, reference=encodable(patient.reference), drivers=drivers, what_if=what_if)
+def _request(pack: str, patient: Patient, drivers: bool, what_if: bool, fhir: bool) -> pb.DecideRequest:
+    request = pb.DecideRequest(
+        pack=pack, reference=encodable(patient.reference), drivers=drivers, what_if=what_if, fhir=fhir
+    )
     write_inputs(patient.inputs, request.inputs)
     return request
 

@@ -58,6 +58,32 @@ class Assumption(NamedTuple):
     text: str
 
 
+class Origin(NamedTuple):
+    """The fields are those of the `Origin` message in decision.proto."""
+
+    input: str
+    value: float | bool | str
+    resources: tuple[str, ...]
+    text: str
+
+
+class SetAside(NamedTuple):
+    input: str
+    resource: str
+    reason: str
+
+
+class Intake(NamedTuple):
+    """How a FHIR Bundle was read. The fields are those of the `Intake` message in decision.proto."""
+
+    patient: str
+    as_of: str
+    deceased: bool
+    mapping: str
+    origins: tuple[Origin, ...]
+    set_aside: tuple[SetAside, ...]
+
+
 @dataclass(frozen=True)
 class Decision:
     id: str
@@ -67,6 +93,8 @@ class Decision:
     findings: Mapping[str, Finding]
     questions: tuple[Question, ...]
     assumptions: tuple[Assumption, ...]
+    intake: Intake | None = None
+    fhir: str = ""  # the decision as a FHIR Bundle in JSON, if that was asked for
 
 
 class Violation(NamedTuple):

@@ -7,9 +7,10 @@ from numbers import Real
 from operator import attrgetter
 from typing import Any
 
+from google.protobuf.json_format import ParseDict
 from google.protobuf.struct_pb2 import Struct, Value
 
-from epicrisis.decision import Assumption, Decision, Finding, Question, Status, WhatIf
+from epicrisis.decision import Assumption, Decision, Finding, Intake, Origin, Question, SetAside, Status, WhatIf
 from epicrisis.evidence import Evidence
 from epicrisis.v1 import decision_pb2 as pb
 
@@ -105,6 +106,8 @@ def encode_decision(decision: Decision) -> bytes:
         if finding.degrees or finding.possible or finding.contributions or finding.what_if or type(value) is tuple:
             entry += _encoded_extras(finding)
         parts += (_field_header(pb.Decision.FINDINGS_FIELD_NUMBER, len(entry)), entry)
+    if decision.intake or decision.fhir:
+        parts.append(_encoded_records(decision))
     return b"".join(parts)
 
 
@@ -143,6 +146,13 @@ def _encoded_extras(finding: Finding) -> bytes:
     return entry.SerializeToString()
 
 
+def _encoded_records(decision: Decision) -> bytes:
+    message = pb.Decision(fhir=decision.fhir or None)
+    if decision.intake:
+        ParseDict(_intake_as_json(decision.intake), message.intake)
+    return message.SerializeToString()
+
+
 def read_decision(message: pb.Decision) -> Decision:
     return Decision(
         id=message.id,
@@ -152,7 +162,15 @@ def read_decision(message: pb.Decision) -> Decision:
         findings={entry.name: _read_finding(entry) for entry in message.findings},
         questions=tuple(Question(each.input, each.text) for each in message.questions),
         assumptions=tuple(Assumption(each.input, each.text) for each in message.assumptions),
+        intake=_read_intake(message.intake) if message.HasField("intake") else None,
+        fhir=message.fhir,
     )
+
+
+def _read_intake(sent: pb.Intake) -> Intake:
+    origins = [Origin(each.input, _read_value(each.value), tuple(each.resources), each.text) for each in sent.origins]
+    set_aside = [SetAside(each.input, each.resource, each.reason) for each in sent.set_aside]
+    return Intake(sent.patient, sent.as_of, sent.deceased, sent.mapping, tuple(origins), tuple(set_aside))
 
 
 def _read_finding(entry: pb.Finding) -> Finding:
@@ -190,6 +208,15 @@ def as_json(decision: Decision) -> dict[str, object]:
         "findings": [_finding_as_json(finding) for finding in decision.findings.values()],
         "questions": [{"input": name, "text": text} for name, text in decision.questions],
         "assumptions": [{"input": name, "text": text} for name, text in decision.assumptions],
+        **({"intake": _intake_as_json(decision.intake)} if decision.intake else {}),
+        **({"fhir": decision.fhir} if decision.fhir else {}),
+    }
+
+
+def _intake_as_json(intake: Intake) -> dict[str, object]:
+    return intake._asdict() | {
+        "origins": [each._asdict() | {"resources": list(each.resources)} for each in intake.origins],
+        "set_aside": [each._asdict() for each in intake.set_aside],
     }
 
 

@@ -10,9 +10,11 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from epicrisis.authoring.cases import CaseSpec, CasesSpec
+from epicrisis.language.cards import CardSpec
 from epicrisis.language.inputs import InputSpec
 from epicrisis.language.kinds import KINDS
 from epicrisis.language.loader import ConstraintSpec, HeaderSpec, TopicSpec
+from epicrisis.language.records import RecordSpec
 
 SCHEMA_FILE = "pack.schema.json"
 MODELINE = f"# yaml-language-server: $schema={SCHEMA_FILE}"
@@ -60,6 +62,7 @@ def editor_schema() -> str:
     """One schema for pack.yaml, the topic files and cases.yaml."""
     finding: Any = reduce(or_, KINDS.values())
     sections = {"inputs": dict[str, InputSpec], "constraints": list[ConstraintSpec], "findings": dict[str, finding]}
+    sections |= {"records": dict[str, RecordSpec], "cards": list[CardSpec]}
     files = _filled_in(HeaderSpec, **sections) | _filled_in(TopicSpec, **sections)
     files |= _filled_in(CasesSpec, cases=list[CaseSpec])
     schema = TypeAdapter(files).json_schema(schema_generator=_AsEditorsRead)

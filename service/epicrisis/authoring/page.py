@@ -9,6 +9,7 @@ from pathlib import Path
 
 from epicrisis.authoring.prose.kinds import parts_of
 from epicrisis.authoring.prose.parts import Part, Role, constraint_parts
+from epicrisis.authoring.prose.records import card_parts, record_parts
 from epicrisis.authoring.review import Review, review
 from epicrisis.language.folders import CASES_FILE
 from epicrisis.language.pack import QUOTED_NAME, Pack
@@ -81,6 +82,8 @@ class _Page:
                 ),
             ),
             _chapter("Inputs that cannot go together", constraints),
+            _chapter("Reading a health record", [self._recorded(name) for name in pack.records]),
+            _chapter("Cards", [f"<section>{self._told(part)}</section>" for part in card_parts(pack)]),
             _chapter("Cases", _table(["Case", "Given", "Expected"], self._cases(cases))),
             self._sign_off(),
             "</body></html>\n",
@@ -138,6 +141,11 @@ class _Page:
         parts = [part for part in parts_of(self._pack[name]) if part.title not in _LEFT_OUT]
         rows = [(self._linked(capitalised(part.title.removeprefix("the "))), self._told(part)) for part in parts]
         return f'<section id="{name}"><h3>{self._heading(name)}</h3>{_terms(rows)}</section>'
+
+    def _recorded(self, name: str) -> str:
+        parts = record_parts(self._pack.records[name])
+        rows = [(escape(capitalised(part.title.removeprefix("the "))), self._told(part)) for part in parts]
+        return f"<section><h3>{self._heading(name)}</h3>{_terms(rows)}</section>"
 
     def _input(self, name: str) -> list[str]:
         definition = self._pack.inputs[name]

@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -16,15 +17,30 @@ from epicrisis.cli.screen import print_decision, print_row
 from epicrisis.cli.tally import Tally, progress_bar
 from epicrisis.decision import Decision, RefusalError
 from epicrisis.errors import EpicrisisError
+from epicrisis.fhir.elements import MAX_BUNDLE_BYTES
 from epicrisis.messages import as_json
+from epicrisis.records.bundles import fhir_in
 from epicrisis.records.patients import Record, read_patients
 from epicrisis.records.results import Answer, Results, check_destination
 
 
 def decide(
     pack: Annotated[str, typer.Argument(help=PACK_HELP)],
-    file: Annotated[Path, typer.Argument(help="One patient (JSON, YAML) or a table (CSV, TSV, XLSX, JSON Lines).")],
+    file: Annotated[
+        Path, typer.Argument(help="One patient (JSON, YAML, FHIR) or a table (CSV, TSV, XLSX, JSON Lines).")
+    ],
     json_lines: Annotated[bool, typer.Option("--json", help="Print one Decision a line, as JSON.")] = False,
+    fhir: Annotated[bool, typer.Option("--fhir", help="Print one FHIR Bundle a line, as JSON.")] = False,
+    as_of: Annotated[
+        datetime | None,
+        typer.Option(metavar="DATE", formats=["%Y-%m-%d"], help="Read a bundle as on this day, not today."),
+    ] = None,
+    mapping: Annotated[
+        Path | None, typer.Option(metavar="FILE", envvar="EPICRISIS_MAPPING", help="A site's own codes for the inputs.")
+    ] = None,
+    given: Annotated[
+        list[str] | None, typer.Option("--input", metavar="NAME=VALUE", help="An input to add to a bundle's.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table: .csv, .tsv or .xlsx.")] = None,
     research: Research = False,
     everything: Annotated[bool, typer.Option("--all", help="Show working values and every question too.")] = False,
@@ -47,31 +63,64 @@ def decide(
         _note("the service's own --research settles what it withholds")
     if out:
         check_destination(out, file)
-    deciding = remote(pack, everything, server, tls, ca, cert, key) if server else local(pack, everything, research)
-    with deciding as source:
-        records = read_patients(file, source.inputs, _note, labels=source.labels, sheet=sheet, encoding=encoding)
-        first = next(records, None)
-        if first is None:
-            raise EpicrisisError(f"{file} holds no patients")
-        alone = not first.place and not out
-        drivers = alone and not json_lines if drivers is None else drivers
-        answers = source.answers(chain([first], records), drivers=drivers, what_if=what_if)
-        if alone:
+    if fhir and json_lines:
+        raise typer.BadParameter("it contradicts --json", param_hint="--fhir")
+    if any(not each.partition("=")[2] for each in given or ()):
+        raise typer.BadParameter("it must be NAME=VALUE", param_hint="--input")
+    bundle = fhir_in(file, MAX_BUNDLE_BYTES)
+    if bundle is None and given:
+        raise typer.BadParameter(f"it adds to a FHIR Bundle, and {file} is not one", param_hint="--input")
+    if bundle is None and as_of:
+        _note(f"--as-of is for a FHIR Bundle, and {file} is not one")
+    if bundle and server and mapping:
+        _note("the service's own --mapping settles how it reads a bundle")
+    json_lines = json_lines or fhir
+    with (
+        remote(pack, everything, server, tls, ca, cert, key)
+        if server
+        else local(pack, everything, research, mapping if bundle or fhir else None)
+    ) as source:
+
+        def options(alone: bool) -> dict[str, bool]:
+            return {
+                "drivers": alone and not json_lines if drivers is None else drivers,
+                "what_if": what_if,
+                "fhir": fhir,
+            }
+
+        if bundle:
+            first, answer = source.bundle_answer(bundle, given or (), as_of=as_of, **options(not out))
+            answers = iter([(first, answer)])
+        else:
+            records = read_patients(file, source.inputs, _note, labels=source.labels, sheet=sheet, encoding=encoding)
+            first = _first(records, file)
+            answers = source.answers(chain([first], records), **options(not first.place and not out))
+        if not first.place and not out:
             _print_only_patient(next(answers)[1], file, json_lines, everything)
         else:
             results = Results(out, first.columns, list(source.inputs), source.findings, what_if) if out else None
-            _report_table(answers, results, json_lines)
+            _report_table(answers, results, json_lines, fhir)
+
+
+def _first(records: Iterator[Record], file: Path) -> Record:
+    if first := next(records, None):
+        return first
+    raise EpicrisisError(f"{file} holds no patients")
 
 
 def _note(text: str) -> None:
     print(f"note: {text}", file=sys.stderr)
 
 
-def _json_line(place: str, answer: Answer) -> dict[str, object]:
+def _json_line(place: str, answer: Answer, fhir: bool) -> str:
     if isinstance(answer, Decision):
-        return as_json(answer)
+        return answer.fhir or json.dumps(as_json(answer))
+    error = f"{place}: {answer}".removeprefix(": ")
+    if fhir:
+        issue = {"severity": "error", "code": "invalid", "diagnostics": f"{answer.reference} {error}".strip()}
+        return json.dumps({"resourceType": "OperationOutcome", "issue": [issue]})
     violations = [violation._asdict() for violation in answer.violations]
-    return {"reference": answer.reference, "error": f"{place}: {answer}".removeprefix(": "), "violations": violations}
+    return json.dumps({"reference": answer.reference, "error": error, "violations": violations})
 
 
 def _print_only_patient(answer: Answer, file: Path, json_lines: bool, everything: bool) -> None:
@@ -79,12 +128,14 @@ def _print_only_patient(answer: Answer, file: Path, json_lines: bool, everything
         faults = "".join(f"\n  {field}: {description}" for field, description in answer.violations)
         raise EpicrisisError(f"the patient in {file} was refused{faults}")
     if json_lines:
-        print(json.dumps(as_json(answer)))
+        print(answer.fhir or json.dumps(as_json(answer)))
     else:
         print_decision(answer, everything)
 
 
-def _report_table(answers: Iterable[tuple[Record, Answer]], results: Results | None, json_lines: bool) -> None:
+def _report_table(
+    answers: Iterable[tuple[Record, Answer]], results: Results | None, json_lines: bool, fhir: bool
+) -> None:
     tally = Tally()
     # Rows that scroll by on the terminal are progress enough.
     wants_bar = sys.stderr.isatty() and not (sys.stdout.isatty() and (json_lines or not results))
@@ -93,7 +144,7 @@ def _report_table(answers: Iterable[tuple[Record, Answer]], results: Results | N
             if write:
                 write(record, answer)
             if json_lines:
-                print(json.dumps(_json_line(record.place, answer)))
+                print(_json_line(record.place, answer, fhir))
             elif not write:
                 print_row(record.place, answer)
             tally.add(record.place, answer)

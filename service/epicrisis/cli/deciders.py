@@ -2,17 +2,19 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import groupby, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from epicrisis.decision import Patient
+from epicrisis.decision import Decision, Patient, RefusalError
 from epicrisis.language.folders import pack_name
 from epicrisis.language.types import Kind, Type
-from epicrisis.records.patients import Record
+from epicrisis.records.patients import Record, typed
 from epicrisis.records.results import Answer
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ class Source(NamedTuple):
     labels: Mapping[str, str]  # of the inputs
     findings: Mapping[str, Type]  # those to show
     decide_many: Callable[..., Iterator[Answer]]
+    decide_bundle: Callable[..., Decision]
 
     def answers(self, records: Iterator[Record], **options: bool) -> Iterator[tuple[Record, Answer]]:
         """Each record's answer, in the file's order. A record that could not be read keeps its place."""
@@ -33,18 +36,43 @@ class Source(NamedTuple):
             answers = self.decide_many(patients, **options) if readable else cast(Iterator[Answer], patients)
             yield from zip(behind, answers, strict=True)
 
+    def bundle_answer(self, bundle: bytes, given: Sequence[str], **options: object) -> tuple[Record, Answer]:
+        """`given` are inputs to add, each as NAME=VALUE. The patient's id comes back as the reference."""
+        written = dict(each.partition("=")[::2] for each in given)
+        try:
+            decision = self.decide_bundle(bundle, inputs := typed(written, self.inputs), **options)
+        except RefusalError as refusal:
+            return Record("", refusal), refusal
+        assert decision.intake is not None
+        assert isinstance(inputs, dict)
+        patient = Patient(
+            inputs | {each.input: each.value for each in decision.intake.origins}, decision.intake.patient
+        )
+        return Record("", patient), replace(decision, reference=patient.reference)
+
 
 @contextmanager
-def local(name: str, working: bool, research: bool) -> Iterator[Source]:
+def local(name: str, working: bool, research: bool, mapping: Path | None) -> Iterator[Source]:
     from epicrisis.catalog import load
+    from epicrisis.fhir.deciding import decide_bundle, with_fhir
+    from epicrisis.language.mapping import SiteMapping
 
     decider = load(name, research=research)
     pack = decider.pack
+    site = SiteMapping(mapping) if mapping else None
+    if site and pack.name not in site.packs:
+        print(f"note: {mapping} has no codes for `{pack.name}`", file=sys.stderr)
+
+    def decide_many(patients: Iterator[Patient], *, fhir: bool, **options: bool) -> Iterator[Answer]:
+        for answer in decider.decide_many(patients, **options):
+            yield with_fhir(answer, pack, site) if fhir and isinstance(answer, Decision) else answer
+
     yield Source(
         pack.input_types,
         {name: each.subject.title for name, each in pack.inputs.items()},
         {name: each.subject.type for name, each in pack.findings.items() if working or not each.working},
-        decider.decide_many,
+        decide_many,
+        partial(decide_bundle, decider, mapping=site),
     )
 
 
@@ -63,6 +91,7 @@ def remote(
             {each.name: each.title for each in pack.inputs},
             {each.name: _type(each.type) for each in pack.findings if working or not each.working},
             partial(client.decide_many, name),
+            partial(client.decide_bundle, name),
         )
 
 

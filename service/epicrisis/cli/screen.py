@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from epicrisis.decision import Decision, Finding, RefusalError, Status
+from epicrisis.decision import Decision, Finding, Intake, RefusalError, Status
 from epicrisis.wording import counted, shortened, shown
 
 _WIDEST = 120
@@ -38,6 +38,8 @@ def print_decision(decision: Decision, everything: bool = False) -> None:
         out.print()
     for line in footer:
         out.print(textwrap.fill(line, out.width, subsequent_indent="  "), style="dim")
+    if decision.intake:
+        _print_intake(decision.intake, everything, out)
     _print_questions(decision, everything, out)
 
 
@@ -88,6 +90,36 @@ def _untold(findings: Sequence[Finding]) -> list[str]:
 
 def _assumed(decision: Decision) -> list[str]:
     return [" ".join(["Assumed:", *(each.text for each in decision.assumptions)])] if decision.assumptions else []
+
+
+def _print_intake(intake: Intake, everything: bool, out: Console) -> None:
+    """Without `everything`, what was set aside is shown only where nothing took its place, once for each input."""
+    died = "; the patient has died" * intake.deceased
+    out.print(f"Read from {intake.patient or 'the record'} as of {intake.as_of}{died}:", style="bold")
+    for origin in intake.origins:
+        out.print(_with_resource(origin.text, ", ".join(origin.resources), out.width))
+    if not intake.origins:
+        out.print("  Nothing that the pack has codes for.")
+    seen, told = {origin.input for origin in intake.origins}, []
+    for each in intake.set_aside:
+        if everything or each.input not in seen:
+            told.append(each)
+            seen.add(each.input)
+    if told:
+        out.print("Set aside:", style="bold")
+    for name, resource, reason in told:
+        out.print(_with_resource(f"{name}: {reason}" if name else reason, resource, out.width))
+    if len(told) < len(intake.set_aside):
+        out.print("  --all shows what else was set aside.", style="dim")
+
+
+def _with_resource(text: str, resource: str, width: int) -> Text:
+    filled = textwrap.fill(
+        f"{text}  {resource}", width, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+    )
+    line = Text(filled)
+    line.highlight_words([resource] if resource else [], "dim")
+    return line
 
 
 def _print_questions(decision: Decision, everything: bool, out: Console) -> None:

@@ -1,6 +1,7 @@
 """`epicrisis serve`"""
 
 import os
+import re
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +14,7 @@ from epicrisis.errors import EpicrisisError
 if TYPE_CHECKING:
     from epicrisis.network import Address
     from epicrisis.server.access import Access
+    from epicrisis.server.signatures import Keys
 
 
 def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
@@ -22,7 +24,7 @@ def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
 
 def serve(
     listen: Annotated[str, _option("listen", "HOST:PORT", "Where gRPC is served.")] = "127.0.0.1:50051",
-    http: Annotated[str | None, _option("http", "HOST:PORT", "Also serve HTTP, with health and metrics.")] = None,
+    http: Annotated[str | None, _option("http", "HOST:PORT", "Also serve CDS Hooks, JSON and metrics.")] = None,
     kb: Annotated[Path | None, _option("kb", "DIR", "Serve the packs here, and reload them when edited.")] = None,
     research: Annotated[bool, _option("research", None, "Also give the findings that rest on simulated data.")] = False,
     workers: Annotated[int | None, _option("workers", "N", "Run N processes, restarted if they die.", min=1)] = None,
@@ -37,24 +39,42 @@ def serve(
     trusted_proxy: Annotated[
         bool, _option("trusted-proxy", None, "Only a proxy can reach the ports, and it checks and names callers.")
     ] = False,
+    mapping: Annotated[Path | None, _option("mapping", "FILE", "This site's own codes for the packs' inputs.")] = None,
+    cds_client: Annotated[
+        list[str] | None, _option("cds-client", "ISSUER=FILE", "Take CDS Hooks calls signed by a key of this JWK Set.")
+    ] = None,
+    cds_url: Annotated[str, _option("cds-url", "URL", "What CDS clients call the --http port, for `aud`.")] = "",
+    allow_origin: Annotated[
+        list[str] | None, _option("allow-origin", "URL", "Let this site's web pages call the --http port.")
+    ] = None,
 ) -> None:
     """Serve decisions until SIGTERM or Ctrl-C. Beyond loopback, it needs TLS and a way to tell who is calling."""
     import asyncio
 
+    from epicrisis.language.mapping import SiteMapping
     from epicrisis.server.logs import log_as_json
     from epicrisis.server.settings import Settings
 
     if audit is not None and no_audit:
         raise typer.BadParameter("it contradicts --audit, or EPICRISIS_AUDIT", param_hint="--no-audit")
     access = _access(tls_cert, tls_key, client_ca, tokens, trusted_proxy)
-    addresses = _address(listen, "--listen", access), _address(http, "--http", access) if http else None
-    if http and not (find_spec("starlette") and find_spec("uvicorn")):
-        raise EpicrisisError("--http needs starlette and uvicorn; install epicrisis with its `web` extra")
+    addresses = (
+        _address(listen, "--listen", access.fit_for_a_network),
+        _address(http, "--http", access.fit_for_a_network or bool(tls_cert and cds_client)) if http else None,
+    )
+    if http and not all(map(find_spec, ["starlette", "uvicorn", "jwt"])):
+        raise EpicrisisError("--http needs starlette, uvicorn and pyjwt; install epicrisis with its `web` extra")
+    keys = _cds_keys(cds_client, cds_url, http) if cds_client else {}
+    origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
+    if not all(re.fullmatch(r"https?://[^/*]+", origin) for origin in origins):
+        raise typer.BadParameter("it must be one site, such as https://ehr.example.org", param_hint="--allow-origin")
     if not audit and not no_audit:
         from epicrisis.audit.log import default_url
 
         audit = default_url()
-    settings = Settings(*addresses, access, kb, research, audit)
+    settings = Settings(
+        *addresses, access, kb, research, audit, SiteMapping(mapping) if mapping else None, keys, cds_url, origins
+    )
     log_as_json()
     if workers is None:
         from epicrisis.server.process import serve_alone
@@ -85,14 +105,25 @@ def _access(
     return Access(certificate, key, client_ca, read_tokens(tokens) if tokens else {}, trusted_proxy)
 
 
-def _address(text: str, option: str, access: "Access") -> "Address":
+def _cds_keys(clients: list[str], url: str, http: str | None) -> "Keys":
+    if not http or not url.startswith(("https://", "http://")):
+        raise typer.BadParameter(
+            "it needs --http, and a --cds-url such as https://cds.example.org", param_hint="--cds-client"
+        )
+    from epicrisis.server.signatures import read_keys
+
+    return read_keys(clients)
+
+
+def _address(text: str, option: str, guarded: bool) -> "Address":
     from epicrisis.network import Address, NetworkError, is_loopback
 
     try:
         address = Address.parse(text)
     except NetworkError as error:
         raise typer.BadParameter(str(error), param_hint=option) from None
-    if not is_loopback(address.host) and not access.fit_for_a_network:
-        needs = "TLS (--tls-cert and --tls-key) with --tokens or --client-ca, or else --trusted-proxy"
+    if not is_loopback(address.host) and not guarded:
+        callers = "--tokens, --client-ca or --cds-client" if option == "--http" else "--tokens or --client-ca"
+        needs = f"TLS (--tls-cert and --tls-key) with {callers}, or else --trusted-proxy"
         raise typer.BadParameter(f"`{address.host}` is not a loopback address, so it needs {needs}", param_hint=option)
     return address

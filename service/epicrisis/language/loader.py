@@ -9,11 +9,14 @@ from typing import Any
 
 from pydantic import Field
 
+from epicrisis.language.cards import check_card
 from epicrisis.language.findings import check_finding
 from epicrisis.language.folders import MODELS_FOLDER, NO_DRAFTS, Drafts, pack_name, read_pack
 from epicrisis.language.inputs import check_input
-from epicrisis.language.pack import Constraint, Finding, Input, Pack
+from epicrisis.language.pack import Card, Constraint, Finding, Input, Pack
 from epicrisis.language.problems import MAX_SHOWN, Code, PackError, Problem
+from epicrisis.language.recorded import Recorded
+from epicrisis.language.records import check_records
 from epicrisis.language.schema import Spec, parse
 from epicrisis.language.scope import Definition, Scope
 from epicrisis.language.source import Node
@@ -34,6 +37,8 @@ class TopicSpec(Spec):
     inputs: dict[str, Any] | None = Field(default=None, description="What is known of a patient, by name.")
     constraints: list[Any] | None = Field(default=None, description="Inputs that cannot go together.")
     findings: dict[str, Any] | None = Field(default=None, description="What the pack concludes, by name.")
+    records: dict[str, Any] | None = Field(default=None, description="Where a health record holds each input.")
+    cards: list[Any] | None = Field(default=None, description="What to show a clinician who opens a chart.")
 
 
 class HeaderSpec(TopicSpec):
@@ -82,6 +87,8 @@ class _Checker:
         for name in self._nodes:
             self._check_with_dependencies(name)
         constraints = [self._constraint(node) for part in _sections("constraints", files) for node in part.items]
+        records = self._records(files)
+        cards = [self._card(node) for part in _sections("cards", files) for node in part.items] if self._models else []
         if header is None or any(problem.code not in despite for problem in self._problems):
             raise PackError(self._problems)
         whole: dict[str, Definition] = {}
@@ -97,6 +104,8 @@ class _Checker:
             inputs={name: each for name in self._nodes if isinstance(each := whole.get(name), Input)},
             constraints=tuple(filter(None, constraints)),
             findings={name: each for name in self._nodes if isinstance(each := whole.get(name), Finding)},
+            records=records,
+            cards=tuple(filter(None, cards)),
             order=tuple(whole),
             written=self._nodes,
             files=self._contents(files),
@@ -162,6 +171,23 @@ class _Checker:
             scope.report(Code.BAD_EXPRESSION, "a constraint must name an input", node["refuse"].span)
         self._add(scope.problems)
         return Constraint(refuse, spec.because) if spec and refuse else None
+
+    def _records(self, files: list[Node]) -> dict[str, Recorded]:
+        inputs = {name: self._checked[name] for name in self._input_names}
+        types = {name: each.accepts for name, each in inputs.items() if isinstance(each, Input)}
+        entries: dict[str, Node] = {}
+        for name, node in (entry for part in _sections("records", files) for entry in part.entries.items()):
+            if name in entries:
+                self._add([Problem(Code.DUPLICATE_NAME, f"`{name}` is in `records` twice", node.key_span)])
+            if name in types or name not in inputs:  # a faulty input has been reported
+                entries[name] = node
+        return check_records(entries, types, {}, self._problems)
+
+    def _card(self, node: Node) -> Card | None:
+        scope = Scope("", self._nodes, self._checked, self._models)
+        card = check_card(node, scope)
+        self._add(scope.problems)
+        return card
 
     def _contents(self, files: list[Node]) -> dict[str, bytes]:
         models = self._models.files if self._models else {}

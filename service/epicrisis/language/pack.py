@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, Literal, Protocol, TypeVar
 
 from epicrisis.evidence import Evidence
 from epicrisis.language.expressions import Expression, Name
+from epicrisis.language.recorded import Recorded
 from epicrisis.language.source import Node
 from epicrisis.language.types import Type
+
+Indicator = Literal["critical", "warning", "info"]
 
 QUOTED_NAME = re.compile(r"\{(\w+)\}")  # in a note, it stands for that name's value
 
@@ -62,6 +65,15 @@ class Constraint:
 
 
 @dataclass(frozen=True)
+class Card:
+    when: Expression
+    summary: str
+    indicator: Indicator
+    reasons: tuple[str, ...]
+    note: str
+
+
+@dataclass(frozen=True)
 class Pack:
     name: str
     title: str
@@ -71,6 +83,8 @@ class Pack:
     inputs: Mapping[str, Input]
     constraints: tuple[Constraint, ...]
     findings: Mapping[str, Finding[Body]]
+    records: Mapping[str, Recorded]  # by input
+    cards: tuple[Card, ...]
     order: tuple[str, ...]  # inputs and findings, each after all that it uses
     written: Mapping[str, Node]  # each input and finding, as and where its author wrote it
     files: Mapping[str, bytes]  # all that was read, models too, by the path in a folder that would load the same

@@ -11,7 +11,8 @@ from epicrisis.audit.entry import AuditError, Entry
 from epicrisis.decision import Decision, RefusalError, Violation
 from epicrisis.engine.decider import Decider
 from epicrisis.errors import UnknownPackError
-from epicrisis.language.pack import Pack
+from epicrisis.fhir.deciding import decide_bundle, inputs_of, with_fhir
+from epicrisis.language.mapping import SiteMapping
 from epicrisis.messages import encode_decision
 from epicrisis.server import metrics
 from epicrisis.server.failures import STATUS_CODES, CallError, FailedError, error_message
@@ -27,25 +28,37 @@ _SMALL_BYTES = 16_000
 
 class Request(NamedTuple):
     pack: str
-    read: Callable[[Pack], Mapping[str, object]]  # gives the inputs for the version that decides, or refuses
+    read: Callable[[], Mapping[str, object]]  # gives the inputs, which may take a while
     size: int  # in bytes, as sent
     reference: str = ""
     drivers: bool = False
     what_if: bool = False
+    bundle: object = None  # as `decide_bundle` takes it
+    as_of: str = ""
+    fhir: bool = False
 
 
 class Answer(NamedTuple):
     decision: Decision
     encoded: bytes  # a serialised Decision message
-    inputs: Mapping[str, object]
+    inputs: Mapping[str, object]  # with those that a bundle gave
+    decider: Decider
 
 
 class Core:
     """Call it from one event loop. Any thread may `replace` the packs."""
 
-    def __init__(self, deciders: Mapping[str, Decider], audit: "AuditLog | None", *, research: bool = False) -> None:
+    def __init__(
+        self,
+        deciders: Mapping[str, Decider],
+        audit: "AuditLog | None",
+        *,
+        research: bool = False,
+        mapping: SiteMapping | None = None,
+    ) -> None:
         self.deciders = deciders
         self.audit = audit
+        self.mapping = mapping
         self.draining = False
         self._research = research
         self._turns = Turns()
@@ -84,7 +97,7 @@ class Core:
         try:
             results = [await self._result(each, deciders) if isinstance(each, Request) else each for each in requests]
             if self.audit:
-                await self._record(self.audit, results, deciders, caller)
+                await self._record(self.audit, results, caller)
         finally:
             self._calls -= 1
             self._patients -= len(requests)
@@ -94,19 +107,15 @@ class Core:
         return results
 
     async def _result(self, request: Request, deciders: Mapping[str, Decider]) -> Answer | pb.Error:
-        unforeseeable = request.what_if or request.size > _SMALL_BYTES
+        unforeseeable = request.what_if or request.bundle is not None or request.size > _SMALL_BYTES
         kind = (request.pack if request.pack in deciders else "", request.drivers)
-        return await self._turns.run(partial(_decide, request, deciders), None if unforeseeable else kind)
+        return await self._turns.run(partial(_decide, request, deciders, self.mapping), None if unforeseeable else kind)
 
-    async def _record(
-        self, audit: "AuditLog", results: Sequence[Answer | pb.Error], deciders: Mapping[str, Decider], caller: str
-    ) -> None:
+    async def _record(self, audit: "AuditLog", results: Sequence[Answer | pb.Error], caller: str) -> None:
         answers = [each for each in results if isinstance(each, Answer)]
         entries = [
-            Entry(
-                decision.id, caller, decision.reference, deciders[decision.pack].pack, self._research, inputs, encoded
-            )
-            for decision, encoded, inputs in answers
+            Entry(decision.id, caller, decision.reference, decider.pack, self._research, inputs, encoded)
+            for decision, encoded, inputs, decider in answers
         ]
         try:
             await asyncio.wrap_future(audit.record(entries))
@@ -127,13 +136,18 @@ def _decider(pack: str, deciders: Mapping[str, Decider]) -> Decider:
     return deciders[pack]
 
 
-def _decide(request: Request, deciders: Mapping[str, Decider]) -> Answer | pb.Error:
+def _decide(request: Request, deciders: Mapping[str, Decider], mapping: SiteMapping | None) -> Answer | pb.Error:
     try:
         if len(request.reference) > MAX_REFERENCE:
             raise RefusalError([Violation("reference", f"it is over {MAX_REFERENCE:,} characters long")])
         decider = _decider(request.pack, deciders)
-        inputs = request.read(decider.pack)
-        decision = decider.decide(inputs, request.reference, drivers=request.drivers, what_if=request.what_if)
-        return Answer(decision, encode_decision(decision), inputs)
+        inputs = request.read()
+        decide = decider.decide
+        if request.bundle is not None:
+            decide = partial(decide_bundle, decider, request.bundle, as_of=request.as_of, mapping=mapping)
+        decision = decide(inputs, request.reference, drivers=request.drivers, what_if=request.what_if)
+        if request.fhir:
+            decision = with_fhir(decision, decider.pack, mapping)
+        return Answer(decision, encode_decision(decision), inputs_of(decision, inputs), decider)
     except Exception as error:  # whatever it is, the rest of the batch or the stream goes on
         return error_message(error, request.reference[:MAX_REFERENCE])

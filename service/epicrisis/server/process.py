@@ -43,12 +43,12 @@ async def serving(
             from epicrisis.audit.log import AuditLog
 
             audit = stack.enter_context(AuditLog(settings.audit))
-        core = Core(deciders, audit, research=settings.research)
+        core = Core(deciders, audit, research=settings.research, mapping=settings.mapping)
         del deciders  # or this version would outlive its reloading
         if web:
             from epicrisis.server.web import serving_http
 
-            await stack.enter_async_context(serving_http(core, web, settings.access))
+            await stack.enter_async_context(serving_http(core, web, settings))
         await stack.enter_async_context(listening(core, settings.listen, settings.access, shared=shared))
         try:
             yield core
@@ -66,7 +66,9 @@ def stop_on_signals() -> asyncio.Event:
 
 
 def reloading_shelf(settings: Settings) -> Shelf:
-    shelf = Shelf(settings.kb, research=settings.research)
+    shelf = Shelf(settings.kb, research=settings.research, mapping=settings.mapping)
+    if settings.mapping:
+        settings.mapping.require_only(shelf.deciders)
     asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, shelf.reload_now)
     return shelf
 
@@ -86,6 +88,6 @@ def announce(settings: Settings, deciders: Deciders, web: socket.socket | None, 
         f"Logging every decision to the audit log {audit}" if audit else "Keeping no audit log",
     ]
     if web:
-        lines.append(f"Health and metrics are at http{'s' if settings.access.certificate else ''}://{address_of(web)}")
+        lines.append(f"HTTP is served at http{'s' if settings.access.certificate else ''}://{address_of(web)}")
     print("\n".join(lines), flush=True)
     log.info("serving", extra={"address": str(settings.listen), "audit": audit, "packs": fingerprints(deciders)})

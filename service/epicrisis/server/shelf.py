@@ -10,6 +10,7 @@ from epicrisis.catalog import load, load_all, pack_folders
 from epicrisis.engine.decider import Decider
 from epicrisis.errors import EpicrisisError
 from epicrisis.language.folders import HEADER_FILE, MODELS_FOLDER, pack_name
+from epicrisis.language.mapping import SiteMapping, records_of
 from epicrisis.language.problems import PackError, Problem
 from epicrisis.server import metrics
 from epicrisis.server.logs import log
@@ -24,14 +25,17 @@ _QUIET_POLLS = 2  # a file that is half written may well parse, so writing must 
 class Shelf:
     """It polls, since change notices miss a swapped link and another machine's writes to a shared disk."""
 
-    def __init__(self, kb: Path | None, *, research: bool) -> None:
+    def __init__(self, kb: Path | None, *, research: bool, mapping: SiteMapping | None = None) -> None:
         self._kb = kb
+        self._mapping = mapping
         self._research = research
         self._asked = asyncio.Event()
         self._loaded: Stamps = {}
         self.deciders: Deciders = {} if kb else load_all(research=research)
         while kb and not self._load(kb, _stamps(kb)):
             pass
+        for decider in self.deciders.values():
+            records_of(decider.pack, mapping)
 
     def reload_now(self) -> None:
         self._asked.set()
@@ -93,6 +97,7 @@ class Shelf:
         whole = load(folder, research=True)  # a case may test a finding that is withheld
         if problems := run_cases(folder, whole).problems:
             raise PackError(problems)
+        records_of(whole.pack, self._mapping)  # an edit may leave the mapping naming an input that is gone
         return whole if self._research else Decider(whole.pack)
 
 

@@ -1,29 +1,30 @@
-"""The `--http` port, under the same TLS and authentication as gRPC."""
+"""The `--http` port, under the same TLS as gRPC."""
 
 import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from time import perf_counter
-from typing import Any
 
 import uvicorn
 from grpc import StatusCode
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from epicrisis.network import is_loopback
-from epicrisis.server import metrics
-from epicrisis.server.access import ANONYMOUS, Access
+from epicrisis.server import hooks, metrics, plain
 from epicrisis.server.core import Core
+from epicrisis.server.doors import Doors
 from epicrisis.server.failures import STATUS_CODES, CallError, error_message
 from epicrisis.server.limits import CALL_GRACE, MAX_MESSAGE_BYTES
+from epicrisis.server.settings import Settings
 from epicrisis.v1 import decision_pb2 as pb
 
 Endpoint = Callable[[Request, Core, str], Awaitable[Response]]  # the text is the caller's name
@@ -33,33 +34,48 @@ _HTTP_STATUSES = {
     StatusCode.UNAUTHENTICATED: 401,
     StatusCode.PERMISSION_DENIED: 403,
     StatusCode.NOT_FOUND: 404,
+    StatusCode.FAILED_PRECONDITION: 412,
     StatusCode.RESOURCE_EXHAUSTED: 429,
     StatusCode.INTERNAL: 500,
     StatusCode.UNAVAILABLE: 503,
 }
 
 
-def application(core: Core, access: Access) -> Starlette:
-    def route(method: str, path: str, endpoint: Endpoint, *, public: bool = False) -> Route:
+def application(core: Core, settings: Settings) -> Starlette:
+    doors = Doors(settings)
+
+    def route(method: str, path: str, endpoint: Endpoint, door: Callable[[Request], str]) -> Route:
         async def guarded(request: Request) -> Response:
             started, code = perf_counter(), "CANCELLED"
             try:
-                response = await endpoint(request, core, ANONYMOUS if public else _caller(request, access))
+                response = await endpoint(request, core, door(request))
                 code = "OK"
                 return response
-            except (HTTPException, ClientDisconnect):
+            except ClientDisconnect:
+                return Response(status_code=400)  # nobody reads it
+            except HTTPException:
+                code = "INVALID_ARGUMENT"
                 raise
             except Exception as error:
                 message = error_message(error)
                 code = STATUS_CODES[message.code].name
-                return _failure(message)
+                return _failure(message, _HTTP_STATUSES[STATUS_CODES[message.code]])
             finally:
                 metrics.count_call(f"{method} {path}", code, perf_counter() - started)
 
         return Route(path, guarded, methods=[method])
 
-    routes = [route("GET", "/health", _health, public=True), route("GET", "/metrics", _metrics)]
-    return Starlette(routes=routes, max_body_size=MAX_MESSAGE_BYTES)
+    routes = [
+        route("GET", "/health", _health, doors.anyone),
+        route("GET", "/metrics", _metrics, doors.caller),
+        route("POST", "/v1/decide", plain.decide, doors.caller),
+        route("GET", "/cds-services", hooks.discovery, doors.cds_client),
+        route("POST", "/cds-services/{service}", hooks.patient_view, doors.cds_client),
+        route("POST", "/cds-services/{service}/feedback", hooks.feedback, doors.cds_client),
+    ]
+    cors = Middleware(CORSMiddleware, settings.origins, ["GET", "POST"], ["Authorization", "Content-Type"])
+    handlers = {HTTPException: _not_served}
+    return Starlette(routes=routes, middleware=[cors], exception_handlers=handlers, max_body_size=MAX_MESSAGE_BYTES)
 
 
 async def _health(request: Request, core: Core, caller: str) -> Response:
@@ -72,28 +88,17 @@ async def _metrics(request: Request, core: Core, caller: str) -> Response:
     return Response(metrics.Report(core.deciders, core.ready).text(), media_type=CONTENT_TYPE_LATEST)
 
 
-def _caller(request: Request, access: Access) -> str:
-    # Any web page can point its own name at 127.0.0.1, and have a browser on this machine call for it.
-    if not access.authenticates and not is_loopback(request.url.hostname or ""):
-        raise CallError(StatusCode.PERMISSION_DENIED, "without authentication, call the service by a loopback address")
-    certificate = request.state.certificate
-    if access.client_ca and not certificate:
-        raise CallError(StatusCode.UNAUTHENTICATED, "a client certificate is needed")
-    return access.named_by_headers(request.headers) or _named_by(certificate or {})
-
-
-def _named_by(certificate: dict[str, Any]) -> str:
-    names = [value for part in certificate.get("subject", ()) for key, value in part if key == "commonName"]
-    names += [value for _, value in certificate.get("subjectAltName", ())]
-    return names[0] if names else ANONYMOUS
-
-
-def _failure(error: pb.Error) -> Response:
-    code = STATUS_CODES[error.code]
+def _failure(error: pb.Error, status: int, headers: Mapping[str, str] | None = None) -> Response:
     violations = [{"field": each.field, "description": each.description} for each in error.violations]
     body = {"reference": error.reference, "code": error.code, "message": error.message, "violations": violations}
-    headers = {"WWW-Authenticate": "Bearer"} if code is StatusCode.UNAUTHENTICATED else None
-    return JSONResponse(body, _HTTP_STATUSES[code], headers)
+    return JSONResponse(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else headers)
+
+
+def _not_served(request: Request, error: Exception) -> Response:
+    """An unknown path or method, a body that is too long, or one that is not JSON."""
+    assert isinstance(error, HTTPException)
+    code = StatusCode.NOT_FOUND if error.status_code == 404 else StatusCode.INVALID_ARGUMENT
+    return _failure(error_message(CallError(code, error.detail)), error.status_code, error.headers)
 
 
 class _Protocol(H11Protocol):
@@ -111,9 +116,10 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving_http(core: Core, listener: socket.socket, access: Access) -> AsyncIterator[None]:
+async def serving_http(core: Core, listener: socket.socket, settings: Settings) -> AsyncIterator[None]:
+    access = settings.access
     config = uvicorn.Config(
-        application(core, access),
+        application(core, settings),
         http=_Protocol,
         ws="none",
         lifespan="off",

@@ -37,16 +37,22 @@ def parsed(kind: type[M], sent: bytes) -> M:
 def read_request(sent: bytes) -> Request | pb.Error:
     """From a DecideRequest, or a DecideStreamRequest, which has the same fields."""
     try:
-        message = parsed(pb.DecideRequest, sent)
+        return request_of(parsed(pb.DecideRequest, sent), len(sent))
     except CallError as error:
         return error_message(error)
+
+
+def request_of(message: pb.DecideRequest, size: int) -> Request:
     return Request(
         message.pack,
-        lambda _: read_inputs(message.inputs),
-        len(sent),
+        lambda: read_inputs(message.inputs),
+        size,
         message.reference,
         message.drivers,
         message.what_if,
+        message.bundle or None,
+        message.as_of,
+        message.fhir,
     )
 
 

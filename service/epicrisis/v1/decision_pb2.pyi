@@ -103,14 +103,25 @@ class DecideRequest(_message.Message):
     REFERENCE_FIELD_NUMBER: _builtins.int
     DRIVERS_FIELD_NUMBER: _builtins.int
     WHAT_IF_FIELD_NUMBER: _builtins.int
+    BUNDLE_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    FHIR_FIELD_NUMBER: _builtins.int
     pack: _builtins.str
     """The pack's name, such as "osteoporosis"."""
     reference: _builtins.str
-    """Any text of the caller's. It comes back unchanged."""
+    """Any text of the caller's, up to 1,000 characters. It comes back unchanged."""
     drivers: _builtins.bool
     """Have each model say what drove it, in its reason and in `contributions`. It costs some milliseconds."""
     what_if: _builtins.bool
     """Have each decided class say what would change it, in `what_if`. It decides the patient again many times."""
+    bundle: _builtins.str
+    """A FHIR R4 Bundle of one patient, as JSON text of at most 16,000,000 bytes. The pack's inputs are read from it.
+    Anything in `inputs` wins over it; if that is a result of a study, such as a scan, the bundle's study is not read.
+    """
+    as_of: _builtins.str
+    """The day for which `bundle` is read, as YYYY-MM-DD. By default it is today, where the service runs."""
+    fhir: _builtins.bool
+    """Also give the decision as a FHIR Bundle, in its `fhir`."""
     @_builtins.property
     def inputs(self) -> _struct_pb2.Struct:
         """A flat object of inputs: {"age": 72, "sex": "female", "weight": "130 lb"}. A bare number is in the pack's unit.
@@ -125,10 +136,13 @@ class DecideRequest(_message.Message):
         reference: _builtins.str = ...,
         drivers: _builtins.bool = ...,
         what_if: _builtins.bool = ...,
+        bundle: _builtins.str = ...,
+        as_of: _builtins.str = ...,
+        fhir: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference", "what_if", b"what_if"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "bundle", b"bundle", "drivers", b"drivers", "fhir", b"fhir", "inputs", b"inputs", "pack", b"pack", "reference", b"reference", "what_if", b"what_if"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -249,6 +263,9 @@ class DecideStreamRequest(_message.Message):
     REFERENCE_FIELD_NUMBER: _builtins.int
     DRIVERS_FIELD_NUMBER: _builtins.int
     WHAT_IF_FIELD_NUMBER: _builtins.int
+    BUNDLE_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    FHIR_FIELD_NUMBER: _builtins.int
     pack: _builtins.str
     """As in DecideRequest."""
     reference: _builtins.str
@@ -256,6 +273,12 @@ class DecideStreamRequest(_message.Message):
     drivers: _builtins.bool
     """As in DecideRequest."""
     what_if: _builtins.bool
+    """As in DecideRequest."""
+    bundle: _builtins.str
+    """As in DecideRequest."""
+    as_of: _builtins.str
+    """As in DecideRequest."""
+    fhir: _builtins.bool
     """As in DecideRequest."""
     @_builtins.property
     def inputs(self) -> _struct_pb2.Struct:
@@ -269,10 +292,13 @@ class DecideStreamRequest(_message.Message):
         reference: _builtins.str = ...,
         drivers: _builtins.bool = ...,
         what_if: _builtins.bool = ...,
+        bundle: _builtins.str = ...,
+        as_of: _builtins.str = ...,
+        fhir: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drivers", b"drivers", "inputs", b"inputs", "pack", b"pack", "reference", b"reference", "what_if", b"what_if"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "bundle", b"bundle", "drivers", b"drivers", "fhir", b"fhir", "inputs", b"inputs", "pack", b"pack", "reference", b"reference", "what_if", b"what_if"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -323,7 +349,9 @@ class Error(_message.Message):
     reference: _builtins.str
     """The request's reference."""
     code: _builtins.int
-    """The gRPC status code that Decide would have failed with: 3 (INVALID_ARGUMENT), 5 (NOT_FOUND) or 13 (INTERNAL)."""
+    """The gRPC status code that Decide would have failed with: 3 (INVALID_ARGUMENT), 5 (NOT_FOUND),
+    8 (RESOURCE_EXHAUSTED, for a stream's request under overload) or 13 (INTERNAL).
+    """
     message: _builtins.str
     """The cause, for a person to read."""
     @_builtins.property
@@ -385,6 +413,8 @@ class Decision(_message.Message):
     FINDINGS_FIELD_NUMBER: _builtins.int
     QUESTIONS_FIELD_NUMBER: _builtins.int
     ASSUMPTIONS_FIELD_NUMBER: _builtins.int
+    INTAKE_FIELD_NUMBER: _builtins.int
+    FHIR_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A UUID, new for each decision."""
     pack: _builtins.str
@@ -393,6 +423,8 @@ class Decision(_message.Message):
     """A SHA-256 of the pack and its models. The same fingerprint and inputs give the same findings."""
     reference: _builtins.str
     """The request's reference."""
+    fhir: _builtins.str
+    """If the request set `fhir`: a FHIR R4 Bundle with a GuidanceResponse and RiskAssessments, as JSON text."""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """Every finding of the pack, in the order written."""
@@ -405,6 +437,10 @@ class Decision(_message.Message):
     def assumptions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Assumption]:
         """The absent inputs for which the pack's stated assumption was used."""
 
+    @_builtins.property
+    def intake(self) -> Global___Intake:
+        """If the request had a `bundle`: how it was read."""
+
     def __init__(
         self,
         *,
@@ -415,14 +451,132 @@ class Decision(_message.Message):
         findings: _abc.Iterable[Global___Finding] | None = ...,
         questions: _abc.Iterable[Global___Question] | None = ...,
         assumptions: _abc.Iterable[Global___Assumption] | None = ...,
+        intake: Global___Intake | None = ...,
+        fhir: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_fhir", b"_fhir", "fhir", b"fhir", "intake", b"intake"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fhir", b"_fhir", "assumptions", b"assumptions", "fhir", b"fhir", "findings", b"findings", "fingerprint", b"fingerprint", "id", b"id", "intake", b"intake", "pack", b"pack", "questions", b"questions", "reference", b"reference"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__fhir: _TypeAlias = _typing.Literal["fhir"]  # noqa: Y015
+    _WhichOneofArgType__fhir: _TypeAlias = _typing.Literal["_fhir", b"_fhir"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__fhir) -> _WhichOneofReturnType__fhir | None: ...
+
+Global___Decision: _TypeAlias = Decision  # noqa: Y015
+
+@_typing.final
+class Intake(_message.Message):
+    """How a FHIR Bundle was read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATIENT_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    DECEASED_FIELD_NUMBER: _builtins.int
+    MAPPING_FIELD_NUMBER: _builtins.int
+    ORIGINS_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
+    patient: _builtins.str
+    """Whose record it is, such as "Patient/17". Empty if the bundle does not say."""
+    as_of: _builtins.str
+    """The day for which it was read, as YYYY-MM-DD."""
+    deceased: _builtins.bool
+    """The record says that the patient had died by that day."""
+    mapping: _builtins.str
+    """A SHA-256 of the site's mapping file, if that has codes for this pack."""
+    @_builtins.property
+    def origins(self) -> _containers.RepeatedCompositeFieldContainer[Global___Origin]:
+        """The inputs that were read from it."""
+
+    @_builtins.property
+    def set_aside(self) -> _containers.RepeatedCompositeFieldContainer[Global___SetAside]:
+        """What bore on an input and was not used: for each input up to five, and a count of the rest."""
+
+    def __init__(
+        self,
+        *,
+        patient: _builtins.str = ...,
+        as_of: _builtins.str = ...,
+        deceased: _builtins.bool = ...,
+        mapping: _builtins.str = ...,
+        origins: _abc.Iterable[Global___Origin] | None = ...,
+        set_aside: _abc.Iterable[Global___SetAside] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumptions", b"assumptions", "findings", b"findings", "fingerprint", b"fingerprint", "id", b"id", "pack", b"pack", "questions", b"questions", "reference", b"reference"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "deceased", b"deceased", "mapping", b"mapping", "origins", b"origins", "patient", b"patient", "set_aside", b"set_aside"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Decision: _TypeAlias = Decision  # noqa: Y015
+Global___Intake: _TypeAlias = Intake  # noqa: Y015
+
+@_typing.final
+class Origin(_message.Message):
+    """One input that was read from a bundle."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    RESOURCES_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    """The input's name."""
+    text: _builtins.str
+    """The value and its date, for a person to read."""
+    @_builtins.property
+    def value(self) -> _struct_pb2.Value:
+        """Its value, in the pack's unit."""
+
+    @_builtins.property
+    def resources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The resources behind it, such as "Observation/17". One with no id is named by its address or its place."""
+
+    def __init__(
+        self,
+        *,
+        input: _builtins.str = ...,
+        value: _struct_pb2.Value | None = ...,
+        resources: _abc.Iterable[_builtins.str] | None = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "resources", b"resources", "text", b"text", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Origin: _TypeAlias = Origin  # noqa: Y015
+
+@_typing.final
+class SetAside(_message.Message):
+    """One resource that was not used."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    RESOURCE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    """The input that it might have given. Empty for a remark on the whole bundle."""
+    resource: _builtins.str
+    """As in Origin. Empty for a count of those that are not listed."""
+    reason: _builtins.str
+    """Why, for a person to read."""
+    def __init__(
+        self,
+        *,
+        input: _builtins.str = ...,
+        resource: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "reason", b"reason", "resource", b"resource"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetAside: _TypeAlias = SetAside  # noqa: Y015
 
 @_typing.final
 class Finding(_message.Message):

@@ -145,7 +145,7 @@ def test_a_truncated_pack_and_a_corrupt_model_fail_no_call(trial, tmp_path, audi
 def test_a_batch_never_mixes_versions(trial):
     deciders = {"trial": trial.load()}
     core, newer = Core(deciders, None), {"trial": trial.load("it: {formula: x + 2}")}
-    requests = [Request("trial", lambda _: core.replace(newer) or {"x": 1}, 0)] * 3
+    requests = [Request("trial", lambda: core.replace(newer) or {"x": 1}, 0)] * 3
 
     async def values():
         return [answer.decision.findings["it"].value for _ in range(2) for answer in await core.decide(requests, "")]

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from epicrisis.authoring.prose.kinds import PRIORITY, parts_of
 from epicrisis.authoring.prose.parts import Part, Role, constraint_parts, header_parts
+from epicrisis.authoring.prose.records import card_parts, record_parts
 from epicrisis.language.pack import Pack
 from epicrisis.wording import listing, sentence
 
@@ -37,10 +38,12 @@ def edits_between(old: Pack, new: Pack) -> list[Edit]:
     edits = [
         *_edits("", header_parts(old), header_parts(new)),
         *_edits("", constraint_parts(old), constraint_parts(new)),
+        *_edits("", card_parts(old), card_parts(new)),
     ]
     reads = {name: {used for part in parts_of(new[name]) for used in part.reads} for name in new.order}
     for name in {**new.written, **old.written}:
         found = list(_of_definition(name, old, new))
+        found += _edits(name, record_parts(old.records.get(name)), record_parts(new.records.get(name)))
         affects = _downstream(name, new, reads) if found else ()
         edits += [replace(edit, affects=affects) if edit.role is Role.LOGIC else edit for edit in found]
     return edits

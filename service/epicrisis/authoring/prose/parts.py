@@ -17,6 +17,7 @@ ASSUMPTION = "the assumption"
 
 class Role(StrEnum):
     LOGIC = "logic"  # it can change an answer, or who is refused
+    READING = "reading"  # how a health record is read, or what its system is shown
     STANDING = "standing"  # how an answer is graded or shown
     WORDING = "wording"
 

@@ -1,0 +1,23 @@
+# Where a health record holds the inputs, and what to show when a chart is opened. The shelf lives are ours.
+records:
+  pulsatility_index:  # the code is any vessel's
+    observation: [loinc 12008-9]
+    body_site: [snomed 50536004]
+    part_of: the Doppler study
+    within: 2 weeks
+    take: highest
+    any_focus: yes
+    unit_spellings: [ratio]
+  gestational_age:
+    observation: [loinc 18185-9, loinc 11884-4]
+    as_at: the Doppler study
+    within: 12 weeks
+    advances: yes
+    any_focus: yes
+
+cards:
+  - when: pi_centile > 95
+    summary: "Umbilical artery PI is above the 95th centile: check end-diastolic flow"
+    indicator: warning
+    reasons: [pi_centile]
+    note: A PI alone says nothing of end-diastolic flow.

@@ -1,0 +1,47 @@
+"""A decision that starts from a FHIR Bundle, or ends as one."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+
+from epicrisis.decision import Decision
+from epicrisis.engine.decider import Decider
+from epicrisis.fhir.bundles import Bundle
+from epicrisis.fhir.dates import read_day
+from epicrisis.fhir.elements import parse_json, without_collection
+from epicrisis.fhir.guidance import as_fhir
+from epicrisis.fhir.intake import read_bundle
+from epicrisis.language.mapping import SiteMapping, records_of
+from epicrisis.language.pack import Pack
+
+
+@without_collection()
+def decide_bundle(
+    decider: Decider,
+    bundle: object,
+    inputs: Mapping[str, object] | None = None,
+    reference: str = "",
+    *,
+    as_of: str | date | None = None,
+    mapping: SiteMapping | None = None,
+    drivers: bool = False,
+    what_if: bool = False,
+    fhir: bool = False,
+) -> Decision:
+    """`bundle` is JSON, as text, as bytes or parsed. `inputs` win over it. Raises as `Decider.decide` does."""
+    day = read_day(as_of)
+    if not isinstance(bundle, Bundle):
+        bundle = Bundle(parse_json(bundle) if isinstance(bundle, str | bytes) else bundle)
+    found, intake = read_bundle(decider, bundle, day, inputs or {}, mapping)
+    decision = replace(decider.decide(found, reference, drivers=drivers, what_if=what_if), intake=intake)
+    return with_fhir(decision, decider.pack, mapping) if fhir else decision
+
+
+def inputs_of(decision: Decision, given: Mapping[str, object]) -> Mapping[str, object]:
+    """All that a decision was made from, so that it can be made again without its bundle."""
+    return {**given, **{each.input: each.value for each in decision.intake.origins}} if decision.intake else given
+
+
+def with_fhir(decision: Decision, pack: Pack, mapping: SiteMapping | None = None) -> Decision:
+    return replace(decision, fhir=json.dumps(as_fhir(decision, pack, records_of(pack, mapping))))

@@ -1,0 +1,144 @@
+"""A decision as FHIR R4: a GuidanceResponse, and a RiskAssessment for each probability."""
+
+from collections.abc import Iterator, Mapping
+from datetime import UTC, date, datetime
+from urllib.parse import quote
+from uuid import UUID, uuid5
+
+from epicrisis.decision import Decision, Finding, Intake, Question, Status
+from epicrisis.evidence import Evidence
+from epicrisis.fhir.dates import earlier
+from epicrisis.fhir.elements import Json
+from epicrisis.fhir.markdown import escaped
+from epicrisis.fhir.values import UCUM
+from epicrisis.language.pack import Pack
+from epicrisis.language.recorded import AGE, GENDER, Recorded
+from epicrisis.language.types import Scalar
+from epicrisis.precision import DECIMALS
+from epicrisis.wording import PROBABILITY, shortened
+
+_URN = "urn:epicrisis"
+
+
+def as_fhir(decision: Decision, pack: Pack, records: Mapping[str, Recorded]) -> Json:
+    """Working values are left out: an ensemble's members are not risks of their own."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    findings = [finding for finding in decision.findings.values() if not finding.working]
+    shared = {"subject": _subject(decision), "occurrenceDateTime": now}
+    risks = [each for each in findings if each.unit == PROBABILITY and isinstance(each.value, float)]
+    resources = [_guidance(decision, findings, records), *(_risk(each, decision, pack) for each in risks)]
+    entries = [{"fullUrl": f"urn:uuid:{each['id']}", "resource": _without_empties(each | shared)} for each in resources]
+    return {"resourceType": "Bundle", "type": "collection", "timestamp": now, "entry": entries}
+
+
+def _without_empties(element: Json) -> Json:
+    """FHIR allows no empty text or list."""
+    return {key: value for key, value in element.items() if value not in ("", [], {}, None)}
+
+
+def _reference(name: str) -> Json:
+    """A resource that is named by its place, or within another, has no address."""
+    has_address = ("/" in name or ":" in name) and "#" not in name and " " not in name
+    return {"reference": name} if has_address else {"display": name}
+
+
+def _subject(decision: Decision) -> Json:
+    if decision.intake and decision.intake.patient:
+        return _reference(decision.intake.patient)
+    reference = shortened(decision.reference, 1_000).strip()
+    return {"type": "Patient", **({"identifier": {"value": reference}} if reference else {"display": "The patient"})}
+
+
+def _notes(*texts: str) -> list[Json]:
+    return [{"text": escaped(text)} for text in texts if text.strip()]
+
+
+def _guidance(decision: Decision, findings: list[Finding], records: Mapping[str, Recorded]) -> Json:
+    intake = decision.intake
+    day = date.fromisoformat(intake.as_of) if intake else date.today()
+    blocked = any(finding.status is Status.UNKNOWN for finding in findings)
+    parameters = [{"name": each.name, "part": list(_parts(each))} for each in findings]
+    return {
+        "resourceType": "GuidanceResponse",
+        "id": decision.id,
+        "contained": [_without_empties({"resourceType": "Parameters", "id": "findings", "parameter": parameters})],
+        "identifier": [{"system": f"{_URN}:decision", "value": decision.id}],
+        "moduleUri": f"{_URN}:pack:{quote(decision.pack)}:{decision.fingerprint}",
+        "status": "data-required" if blocked else "data-requested" if decision.questions else "success",
+        "note": _notes(
+            *(f"Assumed: {each.text}" for each in decision.assumptions), *(_account(intake) if intake else ())
+        ),
+        "outputParameters": {"reference": "#findings"},
+        "dataRequirement": [_requirement(each, records.get(each.input), day) for each in decision.questions],
+    }
+
+
+def _account(intake: Intake) -> Iterator[str]:
+    for origin in intake.origins:
+        yield f"{origin.text} ({', '.join(origin.resources)})" if origin.resources else origin.text
+    for name, resource, reason in intake.set_aside:
+        yield f"Set aside for {name}, {resource or 'others'}: {reason}" if name else f"The bundle: {reason}"
+
+
+def _parts(finding: Finding) -> Iterator[Json]:
+    yield {"name": "status", "valueCode": finding.status.value}
+    if finding.value is not None:
+        for value in finding.value if isinstance(finding.value, tuple) else [finding.value]:
+            yield {"name": "value", **_value(value, finding.unit)}
+        yield {"name": "provisional", "valueBoolean": finding.provisional}
+    yield {"name": "evidence", "valueCode": finding.evidence.value}
+    for name, text in (("title", finding.title), ("because", finding.because), ("source", finding.source)):
+        if text:
+            yield {"name": name, "valueString": text}
+
+
+def _value(value: Scalar, unit: str) -> Json:
+    if isinstance(value, bool | str):
+        return {"valueBoolean" if isinstance(value, bool) else "valueString": value}
+    if unit == PROBABILITY:
+        return {"valueQuantity": {"value": _percent(value), "unit": "%", "system": UCUM, "code": "%"}}
+    return {"valueQuantity": {"value": value, "unit": unit}} if unit else {"valueDecimal": value}
+
+
+def _percent(probability: float) -> float:
+    return round(100 * probability, DECIMALS)
+
+
+def _requirement(question: Question, recorded: Recorded | None, day: date) -> Json:
+    """An input that has no codes is known only by its name and its question."""
+    asked = {"input": question.input, "question": question.text}
+    requirement: Json = {
+        "extension": [{"url": f"{_URN}:{key}", "valueString": text} for key, text in asked.items()],
+        "type": recorded.holder.capitalize() if recorded and recorded.holder != "always" else "Observation",
+    }
+    if recorded and recorded.codes:
+        requirement["codeFilter"] = [{"path": "code", "code": [code._asdict() for code in recorded.codes]}]
+    if recorded and recorded.within:
+        period = {"start": earlier(day, recorded.within).isoformat(), "end": day.isoformat()}
+        path = "effective" if recorded.holder == "observation" else "onset"
+        requirement["dateFilter"] = [{"path": path, "valuePeriod": period}]
+    if recorded and recorded.patient:
+        elements = {AGE: "birthDate", GENDER: "gender"}
+        requirement["mustSupport"] = list(dict.fromkeys(elements.get(each, "extension") for each in recorded.patient))
+    return requirement
+
+
+def _risk(finding: Finding, decision: Decision, pack: Pack) -> Json:
+    assert isinstance(finding.value, float)
+    used, origins = pack.resting_on([finding.name]), decision.intake.origins if decision.intake else ()
+    basis = dict.fromkeys(name for origin in origins if origin.input in used for name in origin.resources)
+    prediction = {"outcome": {"text": finding.title}, "probabilityDecimal": _percent(finding.value)}
+    return {
+        "resourceType": "RiskAssessment",
+        "id": str(uuid5(UUID(decision.id), finding.name)),
+        "parent": {"reference": f"urn:uuid:{decision.id}"},
+        "status": "preliminary" if finding.provisional else "final",
+        "method": _without_empties({"text": finding.source}),
+        "code": {
+            "coding": [{"system": f"{_URN}:pack:{quote(pack.name)}", "code": finding.name}],
+            "text": finding.title,
+        },
+        "basis": [_reference(name) for name in basis],
+        "prediction": [_without_empties(prediction | {"rationale": finding.because})],
+        "note": _notes("For research only: it rests on simulated data." * (finding.evidence is Evidence.SIMULATED)),
+    }

@@ -1,0 +1,10 @@
+"""Text that stays text in Markdown."""
+
+import re
+
+# Inline markup anywhere; what makes a bare address a link; and what starts a list, a heading or a rule.
+_MARKUP = re.compile(r"[\\`*_~\[\]<>&|#@$]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.IGNORECASE)
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
