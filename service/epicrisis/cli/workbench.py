@@ -7,6 +7,7 @@ import typer
 
 from epicrisis.cli.options import Research
 from epicrisis.errors import EpicrisisError
+from epicrisis.network import NetworkError
 
 
 def workbench(
@@ -30,9 +31,11 @@ def workbench(
         raise EpicrisisError(f"this command needs {error.name}; install epicrisis with its `web` extra") from None
 
     try:
-        host, port = listener.loopback_address(listen)
-    except ValueError as error:
+        address = listener.loopback_address(listen)
+    except NetworkError as error:
         raise typer.BadParameter(str(error), param_hint="--listen") from None
-    with listener.listening(host, port) as socket:
-        print(f"The workbench for {folder.resolve()} is at http://{host}:{socket.getsockname()[1]}", flush=True)
-        listener.server(application(folder, research)).run([socket])
+    app = application(folder, research)
+    with listener.listening(address) as socket:
+        address = address._replace(port=socket.getsockname()[1])
+        print(f"The workbench for {folder.resolve()} is at http://{address}", flush=True)
+        listener.server(app).run([socket])

@@ -20,11 +20,12 @@ def patient(typed: Mapping[str, str], pack: Pack) -> dict[str, object]:
 
 def answers(decider: Decider, typed: Mapping[str, str], opened: Collection[str]) -> dict[str, Any]:
     """Only the findings that are open get pictures."""
-    pack, inputs = decider.pack, patient(typed, decider.pack)
+    pack = decider.pack
     try:
-        trial = Trial(pack, decider.chain(inputs), decider.decide(inputs))
+        memory = decider.chain(patient(typed, pack))
     except RefusalError as refusal:
         return {"refused": refusal.violations}
+    trial = Trial(pack, memory, decider.report(memory))
     findings = {
         name: {
             "status": each.status,

@@ -71,18 +71,14 @@ def application(root: Path, research: bool = False) -> ASGIApp:
         return _answering(lambda _, body: handler(bench, read(body)), MAX_REQUEST_BYTES)
 
     def table(request: Request, body: bytes) -> object:
-        return requests.load_table(
-            bench, request.path_params["pack"], unquote(request.headers.get("file-name", "")), body
-        )
+        name = unquote(request.headers.get("file-name", ""))
+        return requests.load_table(bench, request.path_params["pack"], name, body)
 
     def report(request: Request) -> Response:
         folder = bench.workspace.folders().get(request.path_params["pack"])
-        path = report_path(request.path_params["model"], folder) if folder else None
-        return (
-            FileResponse(path, headers={"Content-Security-Policy": _REPORT_POLICY})
-            if path
-            else Response(status_code=404)
-        )
+        if folder and (path := report_path(request.path_params["model"], folder)):
+            return FileResponse(path, headers={"Content-Security-Policy": _REPORT_POLICY})
+        return Response(status_code=404)
 
     routes = [
         *(Route(f"/api/{path}", taking_json(handler), methods=["POST"]) for path, handler in _HANDLERS.items()),

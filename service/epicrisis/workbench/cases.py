@@ -1,6 +1,7 @@
 """Adds a patient to the text of cases.yaml, leaving all that is there as it was."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -58,8 +59,8 @@ def _compact(entries: dict[str, object]) -> object:
 
 
 def with_case(text: str, case: Mapping[str, object]) -> str:
-    item = textwrap.dedent(yaml_text({"cases": [case]}, _WIDTH).removeprefix("cases:\n"))
-    item = re.sub(r" +\n", "\n", item)
+    lines = textwrap.dedent(yaml_text({"cases": [case]}, sys.maxsize).removeprefix("cases:\n")).splitlines()
+    item = "".join(f"{_wrapped(line) if line.endswith(']') else line}\n" for line in lines)
     with suppress(PackError):
         root = parse_yaml(text, CASES_FILE, [])
         cases = _cases(root)
@@ -71,6 +72,11 @@ def with_case(text: str, case: Mapping[str, object]) -> str:
         if len(_cases(parse_yaml(joined, CASES_FILE, []))) == len(cases) + 1:
             return joined
     raise EpicrisisError(f"{CASES_FILE} does not end in a list with a `-` before each case; put that right under Edit")
+
+
+def _wrapped(line: str) -> str:
+    """The YAML library would indent a long list's lines unevenly."""
+    return textwrap.fill(line, _WIDTH, subsequent_indent=" " * 6, break_long_words=False, break_on_hyphens=False)
 
 
 def _cases(root: Node) -> list[Node]:

@@ -1,11 +1,12 @@
 """Keeps the workbench to its own page, on this machine. It has no login, so nothing else may reach it."""
 
-import ipaddress
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from epicrisis.network import is_loopback
 
 _HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(?::\d+)?")
 _NOT_FROM_A_FORM = ("application/json", "application/octet-stream")
@@ -21,17 +22,10 @@ _HEADERS = {
 }
 
 
-def is_loopback(host: str) -> bool:
-    """No name but `localhost` is looked up: whoever owns a name can point it here."""
-    try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return False
-
-
 def _refusal(method: str, headers: Headers) -> PlainTextResponse | None:
     host = _HOST.fullmatch(headers.get("host", ""))
-    if not host or not is_loopback(host[1]):
+    # No name but `localhost` will do: whoever owns a name can point it here.
+    if not host or not is_loopback(host[1].strip("[]").lower()):
         return PlainTextResponse("The workbench answers only at a loopback address.", 403)
     if headers.get("origin") not in (None, f"http://{host[0]}"):
         return PlainTextResponse("The workbench answers only its own page.", 403)

@@ -1,16 +1,17 @@
 """What to draw for a finding, chosen by its kind. Every number in a picture is worked out here, not in the page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from epicrisis.authoring.prose.expressions import spoken
-from epicrisis.decision import Decision, Status
+from epicrisis.decision import Decision, Finding, Status
 from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.memory import NO_REASON, Memory
+from epicrisis.engine.outcome import Outcome
 from epicrisis.language.bands import Band
 from epicrisis.language.expressions import Expression, Name
 from epicrisis.language.kinds.cascade import Cascade
@@ -24,7 +25,7 @@ from epicrisis.workbench.axes import Picture, axis_title, extent_of, place_on, u
 from epicrisis.workbench.memberships import memberships
 
 _SERIES_POINTS = 1_000
-_NAMED = re.compile(r"`(\w+)`")
+_NAMED = re.compile(r"`(\w+)`( is true| is false)?")
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,11 @@ class Trial:
     def value(self, expression: Expression) -> Any:
         return evaluator(expression)(self.memory).value
 
+    def outcome(self, name: str) -> Finding | Outcome:
+        return self.decision.findings.get(name) or self.memory[name]
+
     def answer(self, name: str) -> str:
-        outcome = self.decision.findings.get(name) or self.memory[name]
+        outcome = self.outcome(name)
         return shown(outcome.status if outcome.value is None else outcome.value, self.pack[name].subject.type.unit)
 
 
@@ -65,8 +69,17 @@ def pictures(name: str, trial: Trial) -> list[Picture]:
             _bar(shown(each), degree, number(degree), each == found.value) for each, degree in found.degrees.items()
         ]
         drawn.append({"kind": "bars", "title": "Each class, from 0 to 1", "bars": bars, "extent": (0, 1)})
-    read = [trial.pack[each].subject for each in (name, *finding.uses)]
-    return drawn + [plot for each in read if each.type.kind == "series" and (plot := series(each, trial.value(each)))]
+    return drawn + [plot for each in _series_read(name, trial.pack) if (plot := series(each, trial.value(each)))]
+
+
+def _series_read(name: str, pack: Pack) -> list[Name]:
+    """The series that it is or uses. Failing those, the one that it rests on, if there is only one."""
+
+    def among(names: Iterable[str]) -> list[Name]:
+        return [pack[each].subject for each in names if pack[each].subject.type.kind == "series"]
+
+    behind = among(pack.resting_on([name]) & pack.inputs.keys())
+    return among([name, *pack[name].uses]) or (behind if len(behind) == 1 else [])
 
 
 def series(subject: Name, values: Sequence[float] | None) -> Picture | None:
@@ -92,7 +105,7 @@ def contributions(name: str, decision: Decision, pack: Pack) -> Picture | None:
     return {"kind": "bars", "title": title, "bars": bars, "extent": (min(shares), max(shares))}
 
 
-def _bar(label: str, value: float | None, text: str, chosen: bool = False) -> Picture:
+def _bar(label: str, value: object, text: str, chosen: bool = False) -> Picture:
     return {"label": label, "value": value, "text": text, "chosen": chosen}
 
 
@@ -141,6 +154,16 @@ def _path(title: str, name: str, steps: list[Picture], otherwise: object, trial:
     return {"kind": "path", "title": title, "steps": steps}
 
 
+def _in_words(condition: Expression, pack: Pack) -> str:
+    """With the words that the pack's reasons use, in place of names."""
+
+    def worded(found: re.Match[str]) -> str:
+        subject, state = pack[found[1]].subject, found[2] or ""
+        return {" is true": subject.if_true, " is false": subject.if_false}.get(state) or subject.label + state
+
+    return capitalised(_NAMED.sub(worded, spoken(condition)))
+
+
 def _rules(name: str, body: Rules, trial: Trial) -> Picture:
     answered, steps = trial.memory.reasons.get(name, NO_REASON).answered_by, []
     for rule in body.rules:
@@ -148,35 +171,31 @@ def _rules(name: str, body: Rules, trial: Trial) -> Picture:
         result, state = {True: ("holds", "unused"), False: ("does not hold", "passed")}.get(
             outcome.value, (shown(outcome.status), "undecided")
         )
-        asks = capitalised(_NAMED.sub(lambda found: trial.pack[found[1]].subject.label, spoken(rule.when)))
+        asks = _in_words(rule.when, trial.pack)
         gives = shown(rule.then, trial.decision.findings[name].unit)
         steps.append(_step(asks, result, gives, "answered" if rule.place == answered else state))
     return _path("The rules, from the highest ranked", name, steps, body.otherwise, trial)
 
 
 def _cascade(name: str, body: Cascade, trial: Trial) -> Picture:
-    answered, steps, reached = trial.memory.reasons.get(name, NO_REASON).answered_by, [], True
+    answered, steps = trial.memory.reasons.get(name, NO_REASON).answered_by, list[Picture]()
     for index, stage in enumerate(body.stages):
-        unit, score = stage.ask.type.unit, trial.value(stage.ask) if reached else None
-        state = (
-            "answered" if index == answered else "unused" if not reached else "undecided" if score is None else "passed"
-        )
+        unit, result, state = stage.ask.type.unit, "not reached", "unused"
+        if all(step["state"] == "passed" for step in steps):
+            score = trial.value(stage.ask)
+            result = (
+                quantity(score, unit, [stage.threshold]) if isinstance(score, float) else trial.answer(stage.ask.name)
+            )
+            state = "answered" if index == answered else "undecided" if score is None else "passed"
         limit = f" above {shown(stage.threshold, unit)}" if stage.ask.type.numeric else ""
-        result = quantity(score, unit, [stage.threshold]) if isinstance(score, float) else trial.answer(stage.ask.name)
-        steps.append(
-            _step(f"{stage.ask.title}{limit}?", result if reached else "not reached", shown(stage.then), state)
-        )
-        reached = state == "passed"
+        steps.append(_step(f"{stage.ask.title}{limit}?", result, shown(stage.then), state))
     return _path("The path through the cascade", name, steps, body.otherwise, trial)
 
 
 def _members(name: str, body: Ensemble, trial: Trial) -> Picture:
-    def bar(label: str, each: str) -> Picture:
-        outcome = trial.decision.findings.get(each) or trial.memory[each]
-        return _bar(label, outcome.value, trial.answer(each), each == name)  # type: ignore[arg-type]
-
     weighted = zip(body.members, body.weights, strict=True)
-    bars = [*(bar(f"{each.title} × {number(weight)}", each.name) for each, weight in weighted), bar("Together", name)]
+    rows = [*((f"{each.title} × {number(weight)}", each.name) for each, weight in weighted), ("Together", name)]
+    bars = [_bar(label, trial.outcome(each).value, trial.answer(each), each == name) for label, each in rows]
     values = [0, *(each["value"] or 0 for each in bars)]
     extent = (0, 1) if trial.decision.findings[name].unit == PROBABILITY else (min(values), max(values))
     return {"kind": "bars", "title": "The members and their weights", "bars": bars, "extent": extent}

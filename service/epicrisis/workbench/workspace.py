@@ -8,7 +8,7 @@ import threading
 import uuid
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,8 +77,11 @@ class Workspace:
             if is_bundled(folder):
                 self._create(pack, _contents(folder) | contents)
             else:
-                for path, content in [(self._inside(folder / name), each) for name, each in contents.items()]:
-                    _replace(path, content)
+                with ExitStack() as drafts:  # they take the files' places only once all are written
+                    for name, content in contents.items():
+                        _write(drafts.enter_context(replacing(self._inside(folder / name))), content)
+                    for name, edit in edits.items():
+                        _unchanged(folder / name, edit.version)
         return {name: _version(content) for name, content in contents.items()}
 
     def create(self, pack: str, texts: Mapping[str, str]) -> dict[str, str]:
@@ -106,7 +109,7 @@ class Workspace:
         try:
             for name, content in contents.items():
                 (hidden / name).parent.mkdir(parents=True, exist_ok=True)
-                _replace(hidden / name, content)
+                _write(hidden / name, content)
             hidden.rename(folder)
         finally:
             shutil.rmtree(hidden, ignore_errors=True)
@@ -147,10 +150,7 @@ def _revised(folder: Path, name: str, edit: Edit) -> bytes:
     """The edited text, with the line ends and the byte order mark of the file that it replaces."""
     if not PACK_FILE.fullmatch(name):
         raise EpicrisisError(f"`{shortened(name)}` is not the name of a YAML file in a pack")
-    path = folder / name
-    old = path.read_bytes() if path.exists() else b""
-    if edit.version != (_version(old) if path.exists() else ""):
-        raise ConflictError(name)
+    old = _unchanged(folder / name, edit.version)
     line_end = "\r\n" if 2 * old.count(b"\r\n") > old.count(b"\n") else "\n"
     new = BOM_UTF8 * old.startswith(BOM_UTF8) + re.sub(r"\r?\n", line_end, edit.text).encode()
     if len(new) > MAX_BYTES:
@@ -158,9 +158,15 @@ def _revised(folder: Path, name: str, edit: Edit) -> bytes:
     return new
 
 
-def _replace(path: Path, content: bytes) -> None:
-    """A reader sees the old file or the new one, even after a crash."""
-    with replacing(path) as draft, draft.open("wb") as file:
+def _unchanged(path: Path, version: str) -> bytes:
+    content = path.read_bytes() if path.exists() else None
+    if version != ("" if content is None else _version(content)):
+        raise ConflictError(path.name)
+    return content or b""
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
         file.write(content)
         file.flush()
-        os.fsync(file.fileno())
+        os.fsync(file.fileno())  # else a crash could leave an empty file under the real name

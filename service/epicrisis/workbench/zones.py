@@ -43,10 +43,9 @@ def zones(classes: Sequence[FuzzyClass], frame: Frame) -> list[Zone]:
 def _outline(field: Floats) -> str:
     """Round where the field is above zero."""
     across, up = np.linspace(0, _SIDE, _GRID[0]), np.linspace(_SIDE, 0, _GRID[1])
-    (points,), (starts,) = contour_generator(across, up, field, fill_type="ChunkCombinedOffset").filled(0, np.inf)  # type: ignore[misc]
-    if points is None or starts is None:
-        return ""
-    rings = np.split(np.round(points, 1), starts[1:-1])
+    generator = contour_generator(across, up, field, fill_type="OuterOffset")
+    polygons = zip(*generator.filled(0, np.inf), strict=True)
+    rings = [ring for points, starts in polygons for ring in np.split(np.round(points, 1), starts[1:-1])]
     return "".join(f"M{' '.join(map(str, ring.ravel().tolist()))}Z" for ring in rings)
 
 

@@ -10,6 +10,7 @@ import httpx
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from epicrisis.network import Address
 from epicrisis.workbench import listener
 from epicrisis.workbench.app import application
 
@@ -52,7 +53,7 @@ class Caller:
 @contextmanager
 def serving(folder, research=False):
     """Give the address of a workbench on a free port."""
-    with listener.listening("127.0.0.1", 0) as socket:
+    with listener.listening(Address("127.0.0.1", 0)) as socket:
         server = listener.server(application(folder, research))
         thread = threading.Thread(target=server.run, args=([socket],))
         address = f"http://127.0.0.1:{socket.getsockname()[1]}"

@@ -98,6 +98,7 @@ def test_pictures(page):
     expect(page.frame_locator("iframe").get_by_text("Calibration", exact=True)).to_be_visible()
     page.get_by_role("link", name="Map").click()
     press(page, "Diagnosis osteoporosis")
+    page.get_by_label("Show").select_option("behind")
     expect(page.locator(".node.behind", has_text="Lowest T-score")).to_be_visible()
     expect(finding(page, "diagnosis").locator(".answered")).to_contain_text("osteoporosis")
 

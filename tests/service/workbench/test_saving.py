@@ -36,6 +36,12 @@ def test_nothing_is_saved_if_one_file_changed_on_disk(caller, trial, meanwhile):
     assert contents(trial.path) == before
 
 
+def test_a_change_during_the_saving_is_not_overwritten(caller, trial, monkeypatch):
+    monkeypatch.setattr(workspace.os, "fsync", lambda _: trial.write("# theirs", "topic.yaml"))
+    assert caller.save("trial", "topic.yaml", "# mine")["conflict"] == "topic.yaml"
+    assert (trial.path / "topic.yaml").read_text() == "# theirs"
+
+
 def test_a_new_file_does_not_replace_one_that_appeared(caller):
     assert caller.ask("save", pack="trial", edits={"topic.yaml": {"text": ""}})["conflict"] == "topic.yaml"
 

@@ -69,6 +69,14 @@ def test_a_saved_space_can_be_saved_again_and_drawn_on_again(caller):
     assert scored(caller, started(caller, {"existing": "drawn"})) == scored(caller, space)
 
 
+def test_a_class_keeps_a_name_that_yaml_would_read_otherwise(caller):
+    names = ["#1", "010", "a: b", "true", "~"]
+    space = started(caller, {"axes": ["x", "y"], "shapes": "points"}, table=clouds(50, names))
+    caller.ask("space/save", **space, name="drawn")
+    answer = caller.ask("decide", pack="trial", inputs={"x": "0", "y": "0"}, opened=["drawn"])
+    assert [bar["label"] for bar in answer["findings"]["drawn"]["pictures"][-1]["bars"]] == names
+
+
 def test_columns_become_inputs(caller):
     table = "Ferritin (ng/ml);Пульс;Ward;if;state\n" + "".join(
         f"{row},5;{60 + row % 7};{'EW'[row % 2]};{row % 3};{'well' if row < 10 else 'ill'}\n" for row in range(20)

@@ -1,6 +1,5 @@
 """A drawn space: its classes, how they sort the table's patients, and its YAML."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +12,8 @@ from epicrisis.errors import EpicrisisError
 from epicrisis.language.folders import FORMAT
 from epicrisis.language.kinds.fuzzy import Fuzzy, FuzzyClass
 from epicrisis.language.loader import check_pack
-from epicrisis.language.problems import PackError, Problem
-from epicrisis.language.source import parse_yaml
+from epicrisis.language.problems import PackError, Span
+from epicrisis.language.source import Node
 from epicrisis.language.yaml_text import flow
 from epicrisis.wording import counted
 from epicrisis.workbench.axes import Frame
@@ -52,15 +51,21 @@ class Drawing:
             "inputs": {axis: {"type": "number"} for axis in AXES},
             "findings": {"space": {"space": AXES, "fuzzy": fuzzy}},
         }
-        problems: list[Problem] = []
         try:
-            file = parse_yaml(json.dumps(pack, ensure_ascii=False), "", problems)
-            body = check_pack("", [file], None, problems).findings["space"].body
+            body = check_pack("", [_node(pack)], None, []).findings["space"].body
         except PackError as error:
             raise in_brief(error) from None
         if not isinstance(body, Fuzzy) or len(body.axes) != len(AXES):
             raise EpicrisisError("the drawing has other axes than the plane's")
         return body.classes
+
+
+def _node(data: object) -> Node:
+    """As if it were read from YAML, which would take longer than all else in a drag."""
+    nowhere = Span("")
+    if isinstance(data, dict):
+        return Node({key: _node(each) for key, each in data.items()}, nowhere, nowhere)
+    return Node(list(map(_node, data)) if isinstance(data, list | tuple) else str(data), nowhere, nowhere)
 
 
 def scored(drawing: Drawing, names: Sequence[str], placed: Measured, frame: Frame) -> dict[str, Any]:

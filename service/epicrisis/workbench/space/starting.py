@@ -77,9 +77,11 @@ def first_drawing(classes: Sequence[str], placed: Measured, shapes: Shapes) -> D
 
 
 def _points(positions: Floats, labels: Indices) -> list[Membership]:
-    """The nearest class's middle wins. The degrees fade to nothing across the whole of the patients' spread."""
-    fading = Polyline(((0, 1), (_short(np.linalg.norm(np.ptp(positions, axis=0)).item()), 0)))
-    middles = (np.median(positions[labels == label], axis=0) for label in range(labels.max() + 1))
+    """The nearest class's middle wins. The degree is 0.5 as far out as nine patients in ten lie from their own."""
+    middles = np.array([np.median(positions[labels == label], axis=0) for label in range(labels.max() + 1)])
+    across = np.linalg.norm(np.ptp(positions, axis=0)).item()
+    most = np.quantile(np.linalg.norm(positions - middles[labels], axis=1), 0.9).item() or across / 10
+    fading = Polyline(((0, 1), (_short(most), 0.5), (_short(most + across), 0)))
     return [Near((Path(((_short(x), _short(y)),)),), fading) for x, y in middles]
 
 

@@ -1,17 +1,28 @@
 // The pack's findings as a graph: each stands to the right of all that it uses.
 
-import { button, checkbox, fill, html, notice, svg } from "./dom.js";
+import { button, fill, html, labelled, notice, options, svg } from "./dom.js";
 import { deciding } from "./patient/deciding.js";
 import { findingCard } from "./patient/finding.js";
 import { NODE, curve, layout, sourcesAmong } from "./pictures/graph.js";
 
-const MOST_SHOWN_AT_FIRST = 45;
+const FEW = 20; // a pack with no more definitions than this is shown whole at first
+const SCOPES = [
+  ["findings", "The findings"],
+  ["behind", "All that the chosen finding rests on"],
+  ["working", "Findings and working values"],
+  ["all", "Everything"],
+];
+
+function behind(name, usedBy) {
+  const found = new Set([name]);
+  for (const each of found) for (const used of usedBy(each) ?? []) found.add(used);
+  return found;
+}
 
 export function mapView(session) {
   const { inputs, findings } = session.outline;
   const definitions = { ...inputs, ...findings };
-  const small = Object.keys(definitions).length <= MOST_SHOWN_AT_FIRST;
-  const showing = { working: true, inputs: small };
+  const scope = html("select", { onchange: draw }, options(SCOPES));
   const graph = html("div", { class: "graph" });
   const detail = html("aside", { class: "pane", "aria-label": "The chosen finding" });
   const cards = new Map();
@@ -39,25 +50,33 @@ export function mapView(session) {
     chosen = name;
     fill(detail, card.element);
     card.element.open = true;
+    if (document.activeElement === document.body) nodes?.get(name)?.focus(); // a link in the last card was pressed
   }
 
   function mark() {
-    const behind = new Set([chosen]);
-    for (const name of behind) for (const used of sources.get(name) ?? []) behind.add(used);
+    const traced = behind(chosen, (name) => sources.get(name));
     for (const [name, node] of nodes) {
       const found = answers.findings?.[name] ?? answers.inputs?.[name];
       node.dataset.status = found?.status ?? "";
       node.ariaCurrent = name === chosen ? "true" : null;
-      node.classList.toggle("behind", behind.has(name));
+      node.classList.toggle("behind", traced.has(name));
       fill(node.lastChild, found?.answer, findings[name]?.evidence === "simulated" && " (simulated)");
     }
-    for (const [edge, user] of edges) edge.classList.toggle("behind", behind.has(user));
+    for (const [edge, user] of edges) {
+      if (edge.classList.toggle("behind", traced.has(user))) edge.parentNode.append(edge); // above the others
+    }
     if (answers.refused) fill(detail, notice("error", "The patient was refused. Put that right under Patient."));
     else if (chosen && !detail.querySelector(".finding")) choose(chosen);
   }
 
   function draw() {
-    const wanted = (name) => (inputs[name] ? showing.inputs : showing.working || !findings[name].working);
+    const traced = behind(chosen, (name) => definitions[name].uses);
+    const wanted = {
+      findings: (name) => name === chosen || findings[name]?.working === false,
+      behind: (name) => traced.has(name),
+      working: (name) => findings[name],
+      all: () => true,
+    }[scope.value];
     sources = sourcesAmong(new Set(Object.keys(definitions).filter(wanted)), definitions);
     const places = layout(sources);
     const node = (name, [left, top]) =>
@@ -87,16 +106,9 @@ export function mapView(session) {
       [...nodes.values()],
     );
     mark();
+    nodes.get(chosen)?.scrollIntoView({ block: "nearest", inline: "center" });
   }
 
-  const toggle = (label, key) =>
-    checkbox(label, {
-      checked: showing[key],
-      onchange(event) {
-        showing[key] = event.target.checked;
-        draw();
-      },
-    });
   const heading = html(
     "div",
     { class: "heading" },
@@ -106,19 +118,16 @@ export function mapView(session) {
       html("h1", {}, "How the findings connect"),
       html("p", { class: "muted" }, "Each uses those to its left. The values are this patient's."),
     ),
-    html("div", { class: "row" }, toggle("Working values", "working"), toggle("Inputs", "inputs")),
+    labelled("Show", scope),
   );
-  draw();
+  scope.value = Object.keys(definitions).length <= FEW ? "all" : "findings";
   choose(Object.keys(findings).find((name) => !findings[name].working) ?? Object.keys(findings)[0]);
+  draw();
   const element = html(
     "div",
     { class: "map" },
     html("section", {}, heading, html("div", { class: "pane" }, graph)),
     detail,
   );
-  function show() {
-    nodes.get(chosen)?.scrollIntoView({ block: "center", inline: "center" });
-    decide();
-  }
-  return { element, show };
+  return { element, show: decide };
 }

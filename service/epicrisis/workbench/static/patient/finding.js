@@ -4,15 +4,15 @@ import { button, fill, html, redraw } from "../dom.js";
 import { picture } from "../pictures/picture.js";
 
 const EVIDENCE = {
-  guideline: "A clinical guideline",
-  published: "A paper's rule or equation",
-  validated: "A model tested on real patients that it never saw",
-  local: "The pack's author",
-  simulated: "Simulated patients; for research only",
+  guideline: "a clinical guideline",
+  published: "a paper's rule or equation",
+  validated: "a model tested on real patients that it never saw",
+  local: "the judgement of the pack's author",
+  simulated: "simulated patients, and is for research only",
 };
 
 export const evidenceTag = (evidence) =>
-  html("span", { class: `tag ${evidence}`, title: EVIDENCE[evidence] }, evidence);
+  html("span", { class: `tag ${evidence}`, title: `It rests on ${EVIDENCE[evidence]}` }, evidence);
 
 const part = (title, ...children) => html("section", { class: "part" }, html("h4", {}, title), children);
 
@@ -24,7 +24,8 @@ export function findingCard(name, session, actions) {
   const [pictures, contributions, changes, grounds] = [1, 2, 3, 4].map(() => html("div", { class: "stack" }));
   const source = part(
     "Source",
-    html("p", {}, `${EVIDENCE[finding.evidence]}${finding.source ? `: ${finding.source}` : "."}`),
+    html("p", {}, finding.source),
+    html("p", { class: "muted" }, `It rests on ${EVIDENCE[finding.evidence]}.`),
     html(
       "p",
       { class: "row" },

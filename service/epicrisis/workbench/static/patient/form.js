@@ -42,18 +42,26 @@ function typed(input, labels, set) {
   };
 }
 
-function field(name, input, session, changed) {
+function field(name, input, session, changed, hinted) {
   const title = html("span", { class: "title", id: newId(), onclick: () => control.target().focus() }, input.title);
   const remark = html("p", { class: "remark", id: newId() });
   const plot = html("div", { class: "plot" });
-  const labels = { "aria-labelledby": title.id, "aria-describedby": remark.id };
+  const hint = html("p", { hidden: true, id: newId() }, input.ask, input.range && ` (${input.range})`);
+  const labels = { "aria-labelledby": title.id, "aria-describedby": `${remark.id} ${hint.id}` };
   const control = (input.choices.length ? choice : typed)(input, labels, (text) => {
     if (text.trim()) session.inputs[name] = text;
     else delete session.inputs[name];
     changed();
   });
-  const hint = [input.ask, input.range && `(${input.range})`].filter(Boolean).join(" ");
-  const element = html("div", { class: `field ${input.kind}`, title: hint }, title, control.element, plot, remark);
+  const element = html(
+    "div",
+    {
+      class: `field ${input.kind}`,
+      onfocusin: () => hinted(hint.textContent),
+      onpointerenter: () => hinted(hint.textContent),
+    },
+    [title, control.element, plot, remark, hint],
+  );
 
   function remarkOn({ refused, questions, assumptions, inputs }) {
     const faults = refused?.filter(([field]) => field === name).map(([, fault]) => fault);
@@ -83,9 +91,13 @@ function field(name, input, session, changed) {
   return { element, update, focus, write: () => control.write(session.inputs[name] ?? "") };
 }
 
-export function patientForm(session, changed) {
+export function patientForm(session, changed, skip) {
   const { inputs, examples } = session.outline;
-  const fields = new Map(Object.entries(inputs).map(([name, input]) => [name, field(name, input, session, changed)]));
+  const hint = html("p", { class: "hint", "aria-hidden": "true" }, "Leave empty whatever is not known.");
+  const hinted = (text) => fill(hint, text);
+  const fields = new Map(
+    Object.entries(inputs).map(([name, input]) => [name, field(name, input, session, changed, hinted)]),
+  );
   const write = () => fields.forEach((each) => each.write());
 
   function load(patient) {
@@ -94,9 +106,10 @@ export function patientForm(session, changed) {
     changed();
   }
 
-  const element = html(
-    "section",
-    { class: "pane patient-form", "aria-label": "Patient" },
+  const pane = html(
+    "div",
+    { class: "pane" },
+    button("Skip to the findings", skip, "skip"),
     html(
       "div",
       { class: "heading" },
@@ -113,7 +126,7 @@ export function patientForm(session, changed) {
     [...fields.values()].map((each) => each.element),
   );
   return {
-    element,
+    element: html("section", { class: "patient-form", "aria-label": "Patient" }, pane, hint),
     load,
     write,
     focus: (name) => fields.get(name)?.focus(),

@@ -22,7 +22,7 @@ export function patientView(session) {
   const cards = new Map(Object.keys(outline.findings).map((name) => [name, findingCard(name, session, actions)]));
   const groups = html("div", { class: "groups" });
   const decide = deciding(session, groups, () => cards, shown);
-  const form = patientForm(session, decide);
+  const form = patientForm(session, decide, () => groups.querySelector(".group summary")?.focus());
   const summarised = [...cards.keys()].filter((name) => !outline.findings[name].working);
   const working = [...cards.keys()].filter((name) => outline.findings[name].working);
   const lists = Object.keys(GROUPS).map((status) => [status, html("div", { class: "findings" })]);

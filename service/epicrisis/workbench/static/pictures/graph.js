@@ -1,31 +1,31 @@
 // Where the nodes of a graph go, and the lines between them.
 
-export const NODE = { width: 176, height: 46, across: 48, down: 10 };
+export const NODE = { width: 196, height: 46, across: 44, down: 10 };
 const SWEEPS = 4;
+
+function remembered(find) {
+  const found = new Map();
+  return (name) => found.get(name) ?? found.set(name, find(name)).get(name);
+}
 
 // What each shown name uses, looking through those that are not shown.
 export function sourcesAmong(shown, definitions) {
-  const found = new Map();
-  const sources = (name) => {
-    if (!found.has(name))
-      found.set(name, [...new Set(definitions[name].uses.flatMap((used) => (shown.has(used) ? used : sources(used))))]);
-    return found.get(name);
-  };
+  const sources = remembered((name) => [
+    ...new Set(definitions[name].uses.flatMap((used) => (shown.has(used) ? used : sources(used)))),
+  ]);
   return new Map([...shown].map((name) => [name, sources(name)]));
 }
 
-// Columns by depth. A few sweeps then move each node towards its neighbours, which untangles most lines.
+// Each node stands just left of its first user. A few sweeps then move it level with its neighbours.
 export function layout(sources) {
   const users = new Map([...sources.keys()].map((name) => [name, []]));
   for (const [name, used] of sources) for (const each of used) users.get(each).push(name);
-  const depths = new Map();
-  const depth = (name) =>
-    depths.get(name) ?? depths.set(name, 1 + Math.max(-1, ...sources.get(name).map(depth))).get(name);
+  const depth = remembered((name) => 1 + Math.max(-1, ...sources.get(name).map(depth)));
+  const columnOf = remembered((name) =>
+    users.get(name).length ? Math.min(...users.get(name).map(columnOf)) - 1 : depth(name),
+  );
   const columns = [];
-  for (const name of sources.keys()) {
-    const beside = !sources.get(name).length && users.get(name).length;
-    (columns[beside ? Math.min(...users.get(name).map(depth)) - 1 : depth(name)] ??= []).push(name);
-  }
+  for (const name of sources.keys()) (columns[columnOf(name)] ??= []).push(name);
   const rows = new Map(columns.flatMap((column) => column.map((name, row) => [name, row])));
   const tallest = Math.max(...columns.map((column) => column.length));
   for (let sweep = 0; sweep < SWEEPS; sweep++) {

@@ -147,5 +147,5 @@ export function shapeHandles(shape, name, chart) {
     };
   };
   const sides = fewest ? corners.slice(0, shape.polygon ? undefined : -1).map(side) : [];
-  return [...(kind === "polyline" && corners.length === 2 ? [] : [whole]), ...corners.map(corner), ...sides];
+  return [whole, ...corners.map(corner), ...sides];
 }

@@ -13,7 +13,7 @@ const ZOOM = 1.4;
 // `board` has the `drawing`, its `classes` and the `chosen` one, and hears of `begin`, `moved`, `reformed` and `reframed`.
 export function plane(placed, board) {
   const chart = new Chart("plane drawing", placed.frame, placed.titles);
-  const patients = scatter(chart, placed);
+  const [patients, mistakes] = [false, true].map((wrong) => scatter(chart, placed, wrong));
   const [zones, names, grips, key] = [html("div"), html("div"), html("div"), html("div")];
   const [lines, beyond] = [square(), html("span", { class: "muted" })];
   let followers = []; // each puts one element where the drawing now has it
@@ -92,7 +92,7 @@ export function plane(placed, board) {
   }
 
   function paint() {
-    patients.draw(scored?.calls);
+    mistakes.draw(scored?.calls);
     if (!scored) return;
     const [layer, labels] = zoneLayer(chart, scored, board.classes);
     fill(zones, layer);
@@ -109,6 +109,7 @@ export function plane(placed, board) {
     chart.reframe(frame);
     countBeyond();
     follow();
+    patients.draw();
     paint();
     board.reframed();
   }
@@ -122,9 +123,12 @@ export function plane(placed, board) {
     role: "group",
     ariaLabel: "The plane. Arrow keys move it, or the handle that has the focus.",
   });
-  chart.area.append(zones, patients.element, lines, names, grips);
+  chart.area.append(zones, patients.element, mistakes.element, lines, names, grips);
   draggable(chart.area, pan, chart, { moved() {} });
-  new ResizeObserver(paint).observe(chart.area);
+  new ResizeObserver(() => {
+    patients.draw();
+    paint();
+  }).observe(chart.area);
   countBeyond();
 
   const tools = html(

@@ -40,24 +40,22 @@ function sprite(index, wrong, scale) {
   return canvas.transferToImageBitmap();
 }
 
-export function scatter(chart, { positions: [xs, ys], labels }) {
+// One layer has every patient. Only the other, with those classed wrongly, is drawn again during a drag.
+export function scatter(chart, { positions: [xs, ys], labels }, wrong) {
   const element = html("canvas", { "aria-hidden": "true" });
-  const scale = devicePixelRatio * (xs.length > CROWD ? 0.6 : 0.9);
-  const sprites = [false, true].map((wrong) => MARKS.map((_, index) => sprite(index, wrong, scale)));
+  const sprites = MARKS.map((_, index) => sprite(index, wrong, devicePixelRatio * (xs.length > CROWD ? 0.6 : 0.9)));
 
-  function draw(calls) {
+  function draw(calls = labels) {
     const [width, height] = [element.clientWidth, element.clientHeight].map((size) =>
       Math.round(size * devicePixelRatio),
     );
     const pen = Object.assign(element, { width, height }).getContext("2d");
-    const half = sprites[0][0].width / 2;
-    for (const wrong of [false, true]) {
-      labels.forEach((label, row) => {
-        if (wrong !== Boolean(calls && calls[row] !== label)) return;
-        const [x, y] = [width * share(xs[row], chart.frame[0]), height * (1 - share(ys[row], chart.frame[1]))];
-        pen.drawImage(sprites[Number(wrong)][label], Math.round(x - half), Math.round(y - half));
-      });
-    }
+    const half = sprites[0].width / 2;
+    labels.forEach((label, row) => {
+      if (wrong && calls[row] === label) return;
+      const [x, y] = [width * share(xs[row], chart.frame[0]), height * (1 - share(ys[row], chart.frame[1]))];
+      pen.drawImage(sprites[label], Math.round(x - half), Math.round(y - half));
+    });
   }
 
   return { element, draw };
