@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -56,31 +56,32 @@ def review(folder: Path, drafts: Drafts = NO_DRAFTS) -> Review:
     decider = Decider(pack, research=True)
     results = run_cases(folder, decider, drafts)
     memories = [memory for case in results.cases if (memory := memory_of(decider, case.given))]
-    found = _examined(pack, [], memories)
-    return replace(
-        found, decider=decider, problems=in_file_order([*found.problems, *results.problems]), cases=results.cases
-    )
+    problems, missed, unproved = _examined(pack, [], memories)
+    unread = results.problems and not results.cases
+    return Review(decider, in_file_order(problems + results.problems), results.cases, [] if unread else missed, unproved)
 
 
-def _of_faulty_pack(folder: Path, drafts: Drafts, problems: list[Problem]) -> Review:
+def _of_faulty_pack(folder: Path, drafts: Drafts, faults: list[Problem]) -> Review:
     """If only its bands are at fault it still has a meaning, so the proofs can go on."""
-    if all(problem.code in BAND_FAULTS for problem in problems):
-        with suppress(PackError):
-            return replace(
-                _examined(load_pack(folder, [BUNDLED_MODELS], BAND_FAULTS, drafts), problems, []), unreached=()
-            )
-    return Review(None, problems)
+    if all(fault.code in BAND_FAULTS for fault in faults):
+        with suppress(PackError):  # other faults may lie past the last that was shown
+            problems, _, unproved = _examined(load_pack(folder, [BUNDLED_MODELS], BAND_FAULTS, drafts), faults, [])
+            return Review(None, in_file_order(problems), unproved=unproved)
+    return Review(None, faults)
 
 
-def _examined(pack: Pack, band_faults: list[Problem], cases: list[Memory]) -> Review:
-    problems, targets, unproved = band_faults, unreached(pack, cases), [Remark(_NO_SOLVER, Span(pack.name))]
-    if find_spec("z3"):
-        from epicrisis.authoring.proofs.prover import prove
+def _examined(
+    pack: Pack, band_faults: list[Problem], cases: list[Memory]
+) -> tuple[list[Problem], list[Remark], list[Remark]]:
+    """The problems, what the cases never reach, and what could not be proved."""
+    unused, targets = [*_unused_inputs(pack)], unreached(pack, cases)
+    if not find_spec("z3"):
+        return band_faults + unused, by_owner(targets, pack), [Remark(_NO_SOLVER, Span(pack.name))]
+    from epicrisis.authoring.proofs.prover import prove
 
-        proofs = prove(pack, band_faults, targets, cases)
-        problems, unproved = proofs.problems, proofs.unproved
-        targets = [target for target in targets if target not in proofs.impossible]
-    return Review(None, in_file_order([*problems, *_unused_inputs(pack)]), (), by_owner(targets, pack), unproved)
+    proofs = prove(pack, band_faults, targets, cases)
+    reachable = [target for target in targets if target not in proofs.impossible]
+    return proofs.problems + unused, by_owner(reachable, pack), proofs.unproved
 
 
 def _unused_inputs(pack: Pack) -> Iterator[Problem]:

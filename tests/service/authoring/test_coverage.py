@@ -38,3 +38,8 @@ def test_a_shipped_pack_is_proved_whole_and_its_cases_reach_everything(folder):
     found = review(folder)
     assert (found.problems, found.unproved, found.unreached) == ([], [], [])
     assert all(case.passed for case in found.cases)
+
+
+def test_cases_that_cannot_be_read_are_not_said_to_miss_anything(pack):
+    found = review(pack.with_findings(GRADES).write("cases: [", "cases.yaml").path)
+    assert ([error.code for error in found.errors], found.unreached) == (["yaml-syntax"], [])

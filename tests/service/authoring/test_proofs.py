@@ -69,6 +69,8 @@ def test_a_gap_comes_with_a_patient_who_has_no_answer(pack, code, findings, pati
         rules("x <= 1", "x > 1.0000000001"),
         rules("x < 5", "2 * x >= 10"),
         rules("x / 10 < 5", "x >= 50"),
+        rules("exp(x) / 10 < 5", "exp(x) >= 50"),
+        "net: {model: toy}\n" + rules("100 * net >= 50", "net < 0.5"),
         rules("age >= 18", more="applies_when: age > 20"),
         rules("not known(x)", "x > 1", "x <= 1"),
         rules("exp(x) > 2", "exp(x) <= 2"),

@@ -128,10 +128,8 @@ class Examiner:
         inquiry = self._inquiry
         way, span, rule = inquiry.ways[place], self._span_of(place), f"{target.words} of `{self._name}`"
         if reachable is not False:
-            settled = reachable and not inquiry.premises.approximated
-            if not settled and not self._example(
-                way.wins if reachable else None, lambda memory: target.is_reached([memory])
-            ):
+            goal, settled = way.wins if reachable else None, reachable and not inquiry.premises.approximated
+            if not settled and not self._example(goal, lambda memory: target.is_reached([memory])):
                 yield self._unproved(f"{rule} can ever give the answer", reachable, span)
         elif inquiry.possible(way.holds) is False:
             advice = "correct its condition, or remove it"

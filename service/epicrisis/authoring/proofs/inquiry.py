@@ -26,7 +26,8 @@ class Witness(NamedTuple):
 
     @property
     def is_round(self) -> bool:
-        return all(value == round(value, ROUND_DECIMALS) for value in self.inputs.values() if isinstance(value, float))
+        values = (self.inputs | self.outputs).values()
+        return all(value == round(value, ROUND_DECIMALS) for value in values if isinstance(value, float))
 
 
 class Inquiry:
@@ -72,8 +73,8 @@ class Inquiry:
         """As between `x < 5` and `2 * x >= 10`, which leave a sliver at the tenth decimal where no real value lies."""
         if self.possible(z3.And(goal, self._symbols.without_noise(goal))) is not False:
             return False
-        witness = self.witness(goal)
-        return witness is not None and not witness.is_round
+        witness = None if self.premises.approximated else self.witness(goal)
+        return witness is None or not witness.is_round
 
     def witness(self, goal: z3.BoolRef) -> Witness | None:
         """A patient with few inputs and round, usual values, who meets the goal."""
