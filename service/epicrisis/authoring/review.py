@@ -58,7 +58,9 @@ def review(folder: Path, drafts: Drafts = NO_DRAFTS) -> Review:
     memories = [memory for case in results.cases if (memory := memory_of(decider, case.given))]
     problems, missed, unproved = _examined(pack, [], memories)
     unread = results.problems and not results.cases
-    return Review(decider, in_file_order(problems + results.problems), results.cases, [] if unread else missed, unproved)
+    return Review(
+        decider, in_file_order(problems + results.problems), results.cases, [] if unread else missed, unproved
+    )
 
 
 def _of_faulty_pack(folder: Path, drafts: Drafts, faults: list[Problem]) -> Review:

@@ -175,6 +175,11 @@ def test_repeated_squaring_is_kept_from_the_solver(pack):
     assert (problems, found.unproved) == ([], [])
 
 
+def test_a_gap_that_only_a_number_too_large_to_send_falls_in_is_no_error(pack):
+    found, problems = reviewed(pack, rules("x * 1e-200 < 1e200"))
+    assert (problems, len(found.unproved)) == ([], 1)
+
+
 def test_it_says_when_the_solver_gives_up(pack, monkeypatch):
     monkeypatch.setattr(inquiry, "MAX_STEPS", 1)
     found, problems = reviewed(pack, rules("x * y > 1", "y * x <= 1"))

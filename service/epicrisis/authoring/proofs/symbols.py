@@ -1,6 +1,7 @@
 """The solver's constants and unknowns for one pack."""
 
 import math
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -55,7 +56,8 @@ class Symbols:
             return bool(z3.is_true(value))
         if z3.is_int(value):
             return list(self._codes)[int(value.as_long())]
-        return float((value.approx(20) if z3.is_algebraic_value(value) else value).as_fraction())
+        exact = (value.approx(20) if z3.is_algebraic_value(value) else value).as_fraction()
+        return float(max(-sys.float_info.max, min(exact, sys.float_info.max)))
 
     def free(self, of: Type) -> z3.ExprRef:
         """Any value of a type. One number stands for a whole series."""
