@@ -144,7 +144,7 @@ class Client:
                 raise RefusalError(violations, reference) from None
             if code is grpc.StatusCode.NOT_FOUND:
                 raise UnknownPackError(details) from None
-            if code is grpc.StatusCode.UNAVAILABLE:
+            if code is grpc.StatusCode.UNAVAILABLE and not _status(error):  # else the service itself said so
                 raise ServiceError(code, f"cannot reach the service at {self._address}: {details}") from None
             raise ServiceError(code, f"the service at {self._address} failed with {code.name}: {details}") from None
 
@@ -189,8 +189,12 @@ def _answer(result: pb.Result) -> Decision | RefusalError:
     raise UnknownPackError(error.message) if code is grpc.StatusCode.NOT_FOUND else ServiceError(code, error.message)
 
 
+def _status(error: grpc.RpcError) -> Any:
+    return rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
+
+
 def _violations(error: grpc.RpcError) -> list[Violation]:
-    status = rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
+    status = _status(error)
     bad_request = BadRequest()
     if status and any(detail.Unpack(bad_request) for detail in status.details):
         return [Violation(each.field, each.description) for each in bad_request.field_violations]

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from epicrisis.audit.log import AuditLog
 
 _SMALL_BYTES = 16_000
+_BATCHES_AT_ONCE = 4  # if all took turns, then under load all would miss their deadlines
 
 
 class Request(NamedTuple):
@@ -62,6 +64,7 @@ class Core:
         self.draining = False
         self._research = research
         self._turns = Turns()
+        self._batches = asyncio.Semaphore(_BATCHES_AT_ONCE)
         self._calls = self._patients = 0
 
     @property
@@ -95,7 +98,8 @@ class Core:
         self._calls += 1
         self._patients += len(requests)
         try:
-            results = [await self._result(each, deciders) if isinstance(each, Request) else each for each in requests]
+            async with self._batches if len(requests) > 1 else nullcontext():
+                results = [await self._result(each, deciders) for each in requests]
             if self.audit:
                 await self._record(self.audit, results, caller)
         finally:
@@ -106,7 +110,9 @@ class Core:
             metrics.count_patient(pack, "OK" if isinstance(result, Answer) else STATUS_CODES[result.code].name)
         return results
 
-    async def _result(self, request: Request, deciders: Mapping[str, Decider]) -> Answer | pb.Error:
+    async def _result(self, request: Request | pb.Error, deciders: Mapping[str, Decider]) -> Answer | pb.Error:
+        if isinstance(request, pb.Error):
+            return request
         unforeseeable = request.what_if or request.bundle is not None or request.size > _SMALL_BYTES
         kind = (request.pack if request.pack in deciders else "", request.drivers)
         return await self._turns.run(partial(_decide, request, deciders, self.mapping), None if unforeseeable else kind)

@@ -8,6 +8,7 @@ import httpx
 import pytest
 from grpc import StatusCode
 
+from epicrisis import Client
 from epicrisis.audit.verify import verify
 from epicrisis.server.service import SERVICE_NAME
 from epicrisis.v1 import decision_pb2 as pb
@@ -36,6 +37,8 @@ def assert_unavailable(service, load):
         ]
         assert {error.code() for error in errors} == {StatusCode.UNAVAILABLE}
         assert health(channel) == "SERVING"
+    with Client(service.address) as client:
+        assert "failed with UNAVAILABLE: the audit log cannot be written" in str(failure(client.decide, "trial", {}))
     assert httpx.get(f"{service.url}/health", trust_env=False).status_code == 503
     assert service.log("the audit log")
 

@@ -81,6 +81,20 @@ def test_overload_is_refused_while_the_rest_still_wait(stub, channel, held, size
     assert stub.Decide(GOOD).decision.id
 
 
+def test_early_batches_finish_before_late_ones_begin(stub, held):
+    def batch(reference):
+        request = pb.DecideRequest(pack="trial", reference=reference, what_if=True)
+        return stub.DecideBatch.future(pb.DecideBatchRequest(requests=[request] * 20))
+
+    calls = [batch("held") for _ in range(4)]
+    stub.ListPacks(pb.ListPacksRequest())  # sent after them, so they have arrived
+    calls.append(batch("late"))
+    stub.ListPacks(pb.ListPacksRequest())
+    held.let_go.set()
+    assert all(call.result() for call in calls)
+    assert held.begun.index("late") > 40
+
+
 def test_a_flood_of_quick_calls_is_answered_or_refused_and_never_dropped(trial):
     with served("--kb", trial.path, "--no-audit") as (_, address), grpc.insecure_channel(address) as channel:
         stub = DecisionServiceStub(channel)
