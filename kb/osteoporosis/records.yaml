@@ -39,7 +39,7 @@ records:
     part_of: the scan
     within: 5 years
     take: lowest
-    unit_spellings: &score [SD, T-score, Z-score]
+    unit_spellings: &t [SD, T-score]
     set_aside:
       loinc 38265-5: Its code is the forearm's, which is read as another site only if a site's mapping says so.
   femoral_neck_z:
@@ -50,7 +50,7 @@ records:
     part_of: the scan
     within: 5 years
     take: lowest
-    unit_spellings: *score
+    unit_spellings: &z [SD, Z-score]
   femoral_neck_bmd:
     observation: [loinc 24701-5, loinc 38261-4]
     left: [loinc 80954-1, loinc 46278-8]
@@ -69,7 +69,7 @@ records:
     part_of: the scan
     within: 5 years
     take: lowest
-    unit_spellings: *score
+    unit_spellings: *t
   total_hip_z:
     observation: [loinc 80933-5]
     left: [loinc 80938-4]
@@ -78,7 +78,7 @@ records:
     part_of: the scan
     within: 5 years
     take: lowest
-    unit_spellings: *score
+    unit_spellings: *z
   total_hip_bmd:
     observation: [loinc 38261-4]
     left: [loinc 46278-8]
@@ -90,8 +90,8 @@ records:
     unit_spellings: *density
 
   # Not the lowest: one scan's several values may be single vertebrae, which are not diagnostic.
-  lumbar_spine_t: {observation: [loinc 38267-1], part_of: the scan, within: 5 years, unit_spellings: *score}
-  lumbar_spine_z: {observation: [loinc 85394-5], part_of: the scan, within: 5 years, unit_spellings: *score}
+  lumbar_spine_t: {observation: [loinc 38267-1], part_of: the scan, within: 5 years, unit_spellings: *t}
+  lumbar_spine_z: {observation: [loinc 85394-5], part_of: the scan, within: 5 years, unit_spellings: *z}
   lumbar_spine_bmd: {observation: [loinc 24966-4], part_of: the scan, within: 5 years, unit_spellings: *density}
 
 cards:

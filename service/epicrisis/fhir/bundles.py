@@ -11,6 +11,7 @@ from epicrisis.wording import shortened
 _DEEPEST = 5  # bundles within bundles
 _LONGEST_NAME = 200
 _HOLDS_RESULTS = ("DiagnosticReport", "Observation", "Condition")  # what others contain may be about a relative
+_KIND = re.compile("[A-Z][a-z][A-Za-z]{1,60}")
 _ABSOLUTE = re.compile(r"https?://.*/(?=[^/]+/[^/]+$)")
 
 
@@ -89,8 +90,8 @@ class Bundle:
                 continue
             resource = part(entry, "resource")
             match text(resource, "resourceType"):
-                case "":
-                    raise refusal(f"{place}.resource must be an object with a resourceType")
+                case kind if not _KIND.fullmatch(kind):
+                    raise refusal(f"{place}.resource must be an object with a resourceType, such as `Observation`")
                 case "Bundle":
                     yield from self._walk(resource, f"{place}.resource.", depth + 1)
                 case "OperationOutcome":

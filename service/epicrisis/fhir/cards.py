@@ -49,7 +49,7 @@ def _paragraphs(card: Card, decision: Decision, pack: Pack) -> Iterator[str]:
     if card.note:
         yield escaped(card.note)
     used = pack.resting_on([*card.reasons, *names_in(card.when)])
-    missing = {name for finding in findings if finding.provisional for name in finding.missing}
+    missing = {name for finding in findings for name in finding.missing}
     origins, set_aside = (decision.intake.origins, decision.intake.set_aside) if decision.intake else ((), ())
     taken = {origin.input for origin in origins}
     # What was set aside matters to the reader only where nothing took its place.
@@ -57,7 +57,7 @@ def _paragraphs(card: Card, decision: Decision, pack: Pack) -> Iterator[str]:
     lists = {
         "From the record": [each.text for each in origins if each.input in used],
         "Set aside": [f"{each.resource}: {each.reason}" for each in unread[:_MOST_LISTED]],
-        "Assumed": [each.text for each in decision.assumptions if each.input in used],
+        "Assumed": [each.text for each in decision.assumptions if each.input in missing],
         "It could change with": [each.text for each in decision.questions if each.input in missing][:_MOST_LISTED],
     }
     for heading, items in lists.items():

@@ -32,6 +32,7 @@ class Matcher:
             for match in recorded.matches:
                 for code in match.codes:
                     self._wanted[code].append((name, match))
+        self._by_code = {each.code: each for each in self._wanted}
         self._codes = {each.code.partition(":")[0] for each in (*self._wanted, *self._mistakable)}
 
     def hits(self, entry: Entry) -> list[Hit]:
@@ -56,8 +57,7 @@ class Matcher:
         codes = codings(part(holder, "code"))
         wanted = [(name, match, code) for code in codes for name, match in self._wanted.get(code, ())]
         if not wanted:
-            for name, reason in {self._mistakable[code] for code in codes if code in self._mistakable}:
-                self._ledger.set_aside(name, entry, reason)
+            self._note_near_misses(entry, codes)
             return []
         sides: dict[str, str] = {}
         for name, match, code in wanted:
@@ -70,3 +70,12 @@ class Matcher:
                 self._ledger.set_aside(name, entry, fault)
         named = _SIDES.get(site & _BOTH, "")
         return [Hit(name, holder, side or named, site) for name, side in sides.items()]
+
+    def _note_near_misses(self, entry: Entry, codes: list[Coding]) -> None:
+        reasons = dict(self._mistakable[code] for code in codes if code in self._mistakable)
+        for meant in filter(None, (self._by_code.get(each.code) for each in codes)):
+            reasons.setdefault(
+                self._wanted[meant][0][0], f"its code, {meant.code}, is not given as one of {meant.system}"
+            )
+        for name, reason in reasons.items():
+            self._ledger.set_aside(name, entry, reason)

@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from time import perf_counter
 
 import uvicorn
@@ -29,6 +29,8 @@ from epicrisis.v1 import decision_pb2 as pb
 
 Endpoint = Callable[[Request, Core, str], Awaitable[Response]]  # the text is the caller's name
 
+_LARGE_BYTES = 1_000_000
+_LARGE_AT_ONCE = 4  # parsed JSON takes many times the memory of its text, so the others wait as text
 _HTTP_STATUSES = {
     StatusCode.INVALID_ARGUMENT: 400,
     StatusCode.UNAUTHENTICATED: 401,
@@ -42,13 +44,15 @@ _HTTP_STATUSES = {
 
 
 def application(core: Core, settings: Settings) -> Starlette:
-    doors = Doors(settings)
+    doors, large = Doors(settings), asyncio.Semaphore(_LARGE_AT_ONCE)
 
     def route(method: str, path: str, endpoint: Endpoint, door: Callable[[Request], str]) -> Route:
         async def guarded(request: Request) -> Response:
             started, code = perf_counter(), "CANCELLED"
             try:
-                response = await endpoint(request, core, door(request))
+                caller = door(request)
+                async with large if method == "POST" and len(await request.body()) > _LARGE_BYTES else nullcontext():
+                    response = await endpoint(request, core, caller)
                 code = "OK"
                 return response
             except ClientDisconnect:

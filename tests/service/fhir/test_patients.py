@@ -101,6 +101,7 @@ def test_menopause_counts_only_if_it_came_before_the_scan(bone):
     scan, who = result(HIP_T, -3, on="2021-01-01"), patient("1972-01-01")
     assert read(bone, scan, condition(MENOPAUSE, "2020"), who=who).findings["bone_density"].value == "osteoporosis"
     assert read(bone, scan, condition(MENOPAUSE, "2023"), who=who).findings["bone_density"].value is None
+    assert read(bone, scan, condition(MENOPAUSE, None), who=who).findings["bone_density"].value is None
 
 
 @pytest.mark.parametrize(
@@ -163,11 +164,12 @@ def test_a_copy_of_the_patient_is_no_mixture_and_one_page_is_remarked_on(bone):
         ("[" * 100_000, "nested too deeply"),
         ('{"resourceType": "Patient"}', "must be a FHIR Bundle, but its resourceType is `Patient`"),
         ("[]", "not an object with a resourceType"),
+        (bundle({"resourceType": "observation"}), "with a resourceType, such as"),
         (bundle(entry={}), "entry must be a list"),
         (bundle(entry=[patient()]), r"entry\[0\].resource must be an object"),
         (bundle(bundle(bundle(bundle(bundle(bundle(bundle())))))), "over 5 deep"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_refusal_names_its_cause(bone, sent, cause):
     with pytest.raises(RefusalError, match=cause):

@@ -161,7 +161,9 @@ def test_codes_are_found_among_several_and_in_components_but_only_in_their_syste
     }
     assert values(read(bone, weight(60) | {"code": several}))["weight"] == 60
     assert values(read(bone, result("0-0", None, component=[weight(60)])))["weight"] == 60
-    assert "weight" not in values(read(bone, weight(60) | {"code": concept(WEIGHT, "urn:x")}))
+    decision = read(bone, foreign := weight(60) | {"code": concept(WEIGHT, "urn:x")})
+    assert "weight" not in values(decision)
+    assert reasons(decision, foreign) == "Its code, 29463-7, is not given as one of http://loinc.org."
 
 
 def test_smoking_is_yes_no_or_unknown(bone):
@@ -217,6 +219,11 @@ def test_the_lower_side_counts_whichever_came_last(bone, codes):
     decision = read(bone, result(codes[0], -2.6, on="2024-01-15T10:00:00Z"), higher)
     assert values(decision)["total_hip_t"] == -2.6
     assert reasons(decision, higher) == "The lowest result counts."
+
+
+def test_two_values_for_the_spine_in_one_scan_leave_it_unknown(bone):
+    spine = result(SPINE_T, -3, on="2024-01-15T10:00:00Z"), result(SPINE_T, -1, on="2024-01-15T10:01:00Z")
+    assert "lumbar_spine_t" not in values(read(bone, *spine))
 
 
 def test_a_correction_replaces_its_own_side(bone):

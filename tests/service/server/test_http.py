@@ -175,8 +175,13 @@ def test_feedback_is_counted_and_its_free_text_is_dropped(service, web):
     for items, status in [([commented], 200), ([FEEDBACK] * 101, 400), ([FEEDBACK, FEEDBACK | {"card": "Shaw"}], 400)]:
         assert web.post(f"{BONE}/feedback", json={"feedback": items}).status_code == status
     assert service.metric("epicrisis_card_feedback_total", pack="osteoporosis", outcome="overridden") == 1
-    assert [line["card"] for line in service.log("feedback")] == [FEEDBACK["card"]]
+    assert [line["card"] for line in service.log("feedback") if line["pack"] == "osteoporosis"] == [FEEDBACK["card"]]
     assert "Shaw" not in str(service.log())
+
+
+def test_real_feedback_is_taken(web, data):
+    sent = json.loads((data / "fhir/cds-hooks/feedback.json").read_bytes())
+    assert web.post("/cds-services/umbilical_doppler/feedback", json=sent).status_code == 200
 
 
 KEYS = {"ES384": ec.generate_private_key(ec.SECP384R1()), "RS384": rsa.generate_private_key(65537, 2048)}
