@@ -60,13 +60,14 @@ def test_the_figures(caller):
 
 
 def test_a_saved_space_can_be_saved_again_and_drawn_on_again(caller):
-    space = started(caller, {"axes": ["x", "x + y"], "shapes": "polygons"})
+    table = TABLE.replace(",y,", ",depth,")
+    space = started(caller, {"axes": ["x", "x + depth"], "shapes": "polygons"}, table=table)
     version = caller.ask("space/save", **space, name="drawn")["version"]
     assert "already has a file" in caller.ask("space/save", **space, name="drawn")["error"]
     assert "defined twice" in caller.ask("space/save", **space, name="level")["error"]
     assert "cannot be its name" in caller.ask("space/save", **space, name="../drawn")["error"]
     assert "error" not in caller.ask("space/save", **space, name="drawn", version=version)
-    assert scored(caller, started(caller, {"existing": "drawn"})) == scored(caller, space)
+    assert scored(caller, started(caller, {"existing": "drawn"}, table=table)) == scored(caller, space)
 
 
 def test_a_class_keeps_a_name_that_yaml_would_read_otherwise(caller):

@@ -126,6 +126,15 @@ class Cohort:
         words = set(re.findall(r"\w+", " ".join(formulas)))
         return {name: _definition(name, *column) for name, column in self._new.items() if name in words}
 
+    def inputs_in(self, file: str) -> dict[str, object]:
+        """The definitions that an earlier saving of the space put in that file."""
+        nodes = {name: self.pack.written[name] for name in self.pack.inputs} if self.pack else {}
+        return {
+            name: flow({key: each.plain() for key, each in node.entries.items()})
+            for name, node in nodes.items()
+            if Path(node.span.file).name == file
+        }
+
     def pack_with(self, file: str, text: str) -> Pack:
         """The pack, as it would be with this file."""
         try:

@@ -116,6 +116,6 @@ def space_text(name: str, drawing: Drawing, axes: Sequence[str], cohort: Cohort,
         for index, (axis, text) in enumerate(zip(names, axes, strict=True))
         if axis != text
     }
-    if name in (inputs := cohort.new_inputs(axes)):
+    if name in (inputs := cohort.inputs_in(f"{name}.yaml") | cohort.new_inputs(axes)):
         raise EpicrisisError(f"`{name}` is the name of a column; choose another")
     return _HEADING + topic_text(inputs, {name: finding, **formulas})

@@ -71,9 +71,12 @@ export const table = (headings, rows, kind = "") =>
     ),
   );
 
-// The server's messages put names between backticks.
+// The server's messages start in lower case, unless with a file's name, and put names between backticks.
 export const prose = (text) =>
-  (text[0]?.toUpperCase() + text.slice(1)).split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
+  text
+    .replace(/^[a-z](?![^ ]*[._/]\w)/, (letter) => letter.toUpperCase())
+    .split("`")
+    .map((part, index) => (index % 2 ? html("code", {}, part) : part));
 
 export const notice = (kind, ...children) => html("div", { class: `notice ${kind}` }, children);
 

@@ -48,7 +48,7 @@ export function mapView(session) {
     cards.clear();
     cards.set(name, card);
     chosen = name;
-    fill(detail, card.element);
+    fill(detail, html("h2", { class: "unseen" }, findings[name].title), card.element);
     card.element.open = true;
     if (document.activeElement === document.body) nodes?.get(name)?.focus(); // a link in the last card was pressed
   }

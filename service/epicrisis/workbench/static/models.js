@@ -74,5 +74,5 @@ export function modelsView(session) {
     [...links.values()],
     aboutWithheld && html("p", { class: "muted" }, aboutWithheld),
   );
-  return { element: html("div", { class: "models" }, list, html("div", { class: "pane" }, card)), show };
+  return { element: html("div", { class: "models" }, list, html("div", { class: "pane", tabindex: 0 }, card)), show };
 }

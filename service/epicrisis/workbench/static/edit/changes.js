@@ -75,7 +75,8 @@ export function changesPanel(session) {
       fill(patients, found.table ? patientsChanged(found.table, session) : hint);
     } catch (error) {
       compared = null;
-      fill(patients, notice("error", prose(error.message)));
+      fill(edits, notice("caution", prose(error.message)));
+      fill(patients);
     }
   });
 

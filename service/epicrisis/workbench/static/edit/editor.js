@@ -73,12 +73,16 @@ export function editor(file, changed) {
       [problems, checked] = [found, text.split("\n")];
       draw();
     },
-    goTo(line) {
-      const start = area.value.split("\n", line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+    goTo(line, column = 1) {
+      const start = area.value.split("\n", line - 1).reduce((sum, text) => sum + text.length + 1, column - 1);
       area.setSelectionRange(start, start);
       area.focus({ preventScroll: true });
       const row = copy.children[line - 1] ?? copy.lastChild;
-      element.scrollTo(0, row.offsetTop - element.clientHeight / 3);
+      const left = row.querySelector("u")?.offsetLeft ?? 0;
+      element.scrollTo(
+        left < element.clientWidth / 2 ? 0 : left - element.clientWidth / 3,
+        row.offsetTop - element.clientHeight / 3,
+      );
     },
   };
 }

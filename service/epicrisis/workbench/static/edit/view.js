@@ -79,10 +79,10 @@ export function editView(session) {
     drawBar();
   }
 
-  function goTo({ file, line }) {
+  function goTo({ file, line, column }) {
     current = file;
     drawFiles();
-    if (line) editors.get(file)?.goTo(line);
+    if (line) editors.get(file)?.goTo(line, column);
   }
 
   async function save() {

@@ -14,7 +14,7 @@ const EVIDENCE = {
 export const evidenceTag = (evidence) =>
   html("span", { class: `tag ${evidence}`, title: `It rests on ${EVIDENCE[evidence]}` }, evidence);
 
-const part = (title, ...children) => html("section", { class: "part" }, html("h4", {}, title), children);
+const part = (title, ...children) => html("section", { class: "part" }, html("h3", {}, title), children);
 
 // `actions` has `reveal(name)` for an input or a finding, `change(inputs)` and `toggled()`.
 export function findingCard(name, session, actions) {

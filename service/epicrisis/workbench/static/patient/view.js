@@ -61,7 +61,7 @@ export function patientView(session) {
     html(
       "p",
       {},
-      outline.inputs[name] && [button(outline.inputs[name].title, () => reveal(name), "link"), " "],
+      outline.inputs[name] && [button(outline.inputs[name].title, () => reveal(name), "link"), ": "],
       prose(fault),
     );
 
@@ -85,7 +85,7 @@ export function patientView(session) {
     const { refused, questions } = answers;
     form.update(answers);
     fill(saved);
-    groups.hidden = saveCase.disabled = Boolean(refused);
+    saveCase.disabled = results.classList.toggle("refused", Boolean(refused));
     redraw(prompt, refused ?? questions.slice(0, 1), () =>
       refused
         ? notice("error", html("strong", {}, "There are no findings until this is put right"), refused.map(refusal))

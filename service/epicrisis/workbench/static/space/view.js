@@ -110,7 +110,7 @@ export function spaceView(session) {
     if (!session.mayDropDrawing()) return;
     const { axes, drawing } = await ask("space/start", { ...cohort, ...how });
     placed = await ask("space/place", { ...cohort, axes });
-    if (cohort.pack !== space?.pack || cohort.label !== space?.label) saved = null;
+    if (how.existing || cohort.pack !== space?.pack || cohort.label !== space?.label) saved = null;
     space = { ...cohort, axes };
     suggested = columns.name;
     history.length = 0;
@@ -134,6 +134,7 @@ export function spaceView(session) {
     saved = result;
     session.drawingUnsaved = false;
     session.tell("save");
+    session.refresh();
     const go = (label, view, place) => button(label, () => session.go(view, place, result.pack), "link");
     fill(
       message,
