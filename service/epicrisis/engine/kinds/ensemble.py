@@ -34,7 +34,9 @@ def steps(finding: Finding[Ensemble], plan: Plan) -> Iterator[Step]:
         values = [score.value for score in scores]
         if None in values:
             return memory.settle(name, blocked_by(scores))
-        settled = memory.settle(name, Outcome(DECIDED, fsum(map(mul, body.weights, values)), missing_of(scores)))
+        # The weights need only nearly add up to 1, and must not carry a probability past it.
+        value = min(max(values), max(min(values), fsum(map(mul, body.weights, values))))
+        settled = memory.settle(name, Outcome(DECIDED, value, missing_of(scores)))
         caveats, drivers = memory.caveats_of(members), drivers_in(memory) if memory.wants_drivers else None
         parts = [told % memory.shown, *caveats, *([in_words(drivers, unit)] if drivers else []), performance]
         memory.reasons[name] = Reason(" ".join(parts).rstrip(), drivers=drivers, caveats=caveats)

@@ -35,3 +35,8 @@ def test_fitted_weights_follow_their_models_in_any_order(fitted):
 def test_fitted_weights_refuse_a_retrained_member(fitted):
     fitted.model("two", {"x": 3}, last="Identity")
     assert [problem.code for problem in fitted.problems()] == ["bad-weights"]
+
+
+def test_weights_that_only_nearly_add_up_keep_the_sum_within_its_members(pack):
+    decider = pack.load("twin: {formula: n}\nit: {ensemble: [n, twin], weights: [0.5000004, 0.5000004]}")
+    assert answer(decider, "it", n=35) == 35
