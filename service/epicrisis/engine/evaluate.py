@@ -19,11 +19,10 @@ from epicrisis.engine.outcome import (
 )
 from epicrisis.engine.series import SERIES_FUNCTIONS, elementwise
 from epicrisis.engine.sums import plain_sum
-from epicrisis.language.expressions import Constant, Expression, Name, Operation, names_in
+from epicrisis.language.expressions import COMPARISONS, Constant, Expression, Name, Operation, names_in
 
 Evaluator = Callable[[Memory], Outcome]
 
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _EXACT = {"==": eq, "!=": ne}
 
 
@@ -52,7 +51,7 @@ def evaluator(expression: Expression) -> Evaluator:
         case Operation("lowest_known" | "highest_known" as word):
             sites = [operand.at if isinstance(operand, Name) else "" for operand in expression.operands]
             return _extreme_known(operands, sites, sign=1 if word == "lowest_known" else -1)
-        case Operation(symbol, (_, Constant(limit))) if symbol in _COMPARISONS:
+        case Operation(symbol, (_, Constant(limit))) if symbol in COMPARISONS:
             return _threshold(operands[0], (STRICT if isinstance(limit, float) else _EXACT)[symbol], limit)
     function = STRICT[expression.operator]
     if expression.type.kind == "series" and expression.operator not in SERIES_FUNCTIONS:

@@ -12,7 +12,7 @@ from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.memory import Memory
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE
 from epicrisis.engine.templates import Piece, Working, assembled, literal, value_of
-from epicrisis.language.expressions import Constant, Expression, Name, Operation
+from epicrisis.language.expressions import MIRRORED, Constant, Expression, Name, Operation
 from epicrisis.precision import compare
 from epicrisis.wording import PROBABILITY, listing, quantity, shown
 
@@ -30,7 +30,6 @@ _SIDES = {
     "==": ("not", "exactly", "not"),
     "!=": ("not", "exactly", "not"),
 }
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _INFIX = {"+": ("+", 1), "-": ("−", 1), "*": ("×", 2), "/": ("/", 2), "**": ("^", 4)}
 _NEGATION = 3
 _SPOKEN = {
@@ -200,7 +199,7 @@ def limit(value: float, numeral: str, unit: str) -> str:
 
 def _comparison(operator: str, left: Expression, right: Expression) -> Grounds:
     if isinstance(left, Constant) and not isinstance(right, Constant):
-        return _comparison(_MIRRORED[operator], right, left)
+        return _comparison(MIRRORED[operator], right, left)
     evaluate_left, subject, sides = evaluator(left), measured(left), _SIDES[operator]
     if isinstance(right, Constant):
         threshold = float(right.value)

@@ -47,7 +47,9 @@ class Operation:
 
 Expression = Name | Constant | Operation
 
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+# Each comparison, and the one that says the same with its sides swapped.
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+COMPARISONS = tuple(MIRRORED)
 
 
 class Threshold(NamedTuple):
@@ -58,12 +60,12 @@ class Threshold(NamedTuple):
 
 def as_threshold(expression: Expression) -> Threshold | None:
     """A comparison of a number with a constant, whichever way round it is written."""
-    if isinstance(expression, Operation) and expression.operator in _MIRRORED and expression.operands[0].type.numeric:
+    if isinstance(expression, Operation) and expression.operator in MIRRORED and expression.operands[0].type.numeric:
         left, right = expression.operands
         if isinstance(right, Constant):
             return Threshold(left, expression.operator, right)
         if isinstance(left, Constant):
-            return Threshold(right, _MIRRORED[expression.operator], left)
+            return Threshold(right, MIRRORED[expression.operator], left)
     return None
 
 

@@ -8,12 +8,11 @@ import z3
 from epicrisis.authoring.proofs import terms
 from epicrisis.authoring.proofs.symbols import Symbols
 from epicrisis.authoring.proofs.terms import Term, certain, needing
-from epicrisis.language.expressions import Constant, Expression, Name, Operation
+from epicrisis.language.expressions import COMPARISONS, Constant, Expression, Name, Operation
 from epicrisis.language.types import BOOLEAN
 
 MAX_FACTORS = 16  # repeated squaring would make the solver run out of memory
 
-_COMPARISONS = {"<", "<=", ">", ">=", "==", "!="}
 _EXACT_POWERS = {-4, -3, -2, -1, 1, 2, 3, 4}
 _SPOKEN = {"*": "a long product", "/": "a long product", "**": "a power"}
 _MAY_BE_UNDEFINED = ("/", "**", "exp", "pulse_")
@@ -79,7 +78,7 @@ def _exact(operation: Operation, values: list[z3.ExprRef], symbols: Symbols) -> 
     operator, first, last, zero = operation.operator, values[0], values[-1], symbols.constant(0.0)
     if operator in _EXACT:
         return _EXACT[operator](*values), symbols.false
-    if operator in _COMPARISONS:
+    if operator in COMPARISONS:
         return symbols.compare(first, operator, last), symbols.false
     if operator == "/":
         return first / last, symbols.compare(last, "==", zero)

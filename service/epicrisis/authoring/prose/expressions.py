@@ -1,8 +1,7 @@
 """An expression in words, with no patient in view. Inputs and findings appear by name, as in "`age` is at least 65"."""
 
 from epicrisis.engine.explain import PHRASES
-from epicrisis.language.expressions import _MIRRORED as MIRRORED
-from epicrisis.language.expressions import Constant, Expression, Name, Operation
+from epicrisis.language.expressions import MIRRORED, Constant, Expression, Name, Operation
 from epicrisis.language.types import Scalar
 from epicrisis.wording import listing, quantity, shown
 

@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from epicrisis.language.expressions import _MIRRORED as MIRRORED
-from epicrisis.language.expressions import Constant, Expression, Name, Operation
+from epicrisis.language.expressions import MIRRORED, Constant, Expression, Name, Operation
 from epicrisis.language.types import Type
 from epicrisis.language.units import same_unit
 

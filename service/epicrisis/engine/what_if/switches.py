@@ -13,7 +13,7 @@ from epicrisis.engine.evaluate import evaluator
 from epicrisis.engine.memberships import degrees_of
 from epicrisis.engine.memory import Memory
 from epicrisis.language.curves import Polyline, Trapezoid
-from epicrisis.language.expressions import Constant, Expression, Name
+from epicrisis.language.expressions import COMPARISONS, Constant, Expression, Name
 from epicrisis.language.kinds.cascade import Cascade
 from epicrisis.language.kinds.classify import Classify
 from epicrisis.language.kinds.ensemble import Ensemble
@@ -38,7 +38,6 @@ class Course(IntEnum):
     SAMPLED = 5  # the input is a trace's sample rate, which says nothing of the patient
 
 
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _EXTREMES = ("min", "max", "lowest_known", "highest_known")
 _ONE_WAY = ("exp", "ln", "sqrt", "normal_cdf", "floor", "**")
 _TURNING_ON = {"abs": 0, "ln": 0, "sqrt": 0, "**": 0, "/": 1}  # the operand whose sign matters
@@ -119,7 +118,7 @@ class Switches:
         if operator.startswith("pulse_") or any(each.type.kind == "series" for each in operands):
             self._worst = max(self._worst, worst, Course.SAMPLED if operator.startswith("pulse_") else Course.CURVED)
             return self._worst
-        if operator in _COMPARISONS + _EXTREMES:
+        if operator in COMPARISONS + _EXTREMES:
             for (left, first), (right, second) in combinations(zip(operands, courses, strict=True), 2):
                 self._between(_reading(left), _reading(right), _of_sum([first, second]))
         if (turning := _TURNING_ON.get(operator)) is not None:
