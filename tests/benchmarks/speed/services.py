@@ -1,5 +1,6 @@
 """The service over gRPC on loopback, from one Python client. What is compared takes turns, in short rounds."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -87,7 +88,7 @@ def _free_port():
 
 @contextmanager
 def _mlserver(folder):
-    uv, python, port = Path(sys.executable).with_name("uv"), folder / "bin/python", _free_port()
+    uv, python, port = os.environ["UV"], folder / "bin/python", _free_port()
     subprocess.check_call([uv, "venv", "--quiet", "--python", sys.executable, folder])
     subprocess.check_call([uv, "pip", "install", "--quiet", "--python", python, *MLSERVER])
     (work := folder / "served").mkdir()

@@ -79,6 +79,7 @@ def bone_patients(example):
     del patient["id"]
     decimals = {"age": 0, "weight": 1, "height": 0} | {name: 3 for name in patient if name.endswith("_bmd")}
     decimals |= {name: 1 for name in patient if name.endswith("_t")}
+    decimals = {name: places for name, places in decimals.items() if not isinstance(patient[name], str)}  # "130 lb"
     return [
         patient | {name: round(patient[name] * random.uniform(0.95, 1.05), places) for name, places in decimals.items()}
         for _ in range(PATIENTS)
