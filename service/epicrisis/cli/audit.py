@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from epicrisis.audit.reader import Logged
     from epicrisis.authoring.diff.patients import Difference
 
-app = typer.Typer(help="Read, check, prune and replay the log of served decisions.", no_args_is_help=True)
+audit = typer.Typer(help="Read, check, prune and replay the log of served decisions.", no_args_is_help=True)
 
 
 def _moment(text: str) -> datetime:
@@ -61,7 +61,7 @@ Caller = Annotated[str | None, typer.Option(metavar="NAME", help="Only this call
 Json = Annotated[bool, typer.Option("--json", help="Print each as one line of JSON.")]
 
 
-@app.command("list")
+@audit.command("list")
 def list_decisions(
     url: Url,
     since: Since = None,
@@ -84,7 +84,7 @@ def list_decisions(
     print(counted(listed, "decision"), file=sys.stderr)
 
 
-@app.command()
+@audit.command()
 def show(
     decision_id: Annotated[str, typer.Argument(metavar="ID", help="The `id` that the caller got.")],
     url: Url,
@@ -117,7 +117,7 @@ def show(
     print_decision(logged.decision, everything)
 
 
-@app.command()
+@audit.command()
 def verify(
     url: Url,
     head: Annotated[
@@ -144,7 +144,7 @@ def verify(
     print("Keep the head elsewhere. Given as --head, it shows whether the log's end was cut off.", file=sys.stderr)
 
 
-@app.command()
+@audit.command()
 def prune(
     before: Annotated[datetime, typer.Option(parser=_moment, metavar="DATE", help="A date or a time, in UTC.")],
     url: Url,
@@ -172,7 +172,7 @@ def _user() -> str:
         return "a user with no name"
 
 
-@app.command()
+@audit.command()
 def replay(
     url: Url,
     decision_id: Annotated[str | None, typer.Argument(metavar="ID", help="One decision; else all selected.")] = None,
