@@ -10,31 +10,37 @@ from epicrisis.engine.memory import Facts, Memory, Step
 START = "the inputs are in"
 
 _SALIENCE = attrgetter("key")
+_NO_VARIABLES: dict[str, object] = {}
 
 
 class RuleBase:
     """Read-only once built, so every decision and thread can share it."""
 
     def __init__(self, steps: Iterable[Step]) -> None:
-        # Unique saliences fix the order of firing: experta's order among equals varies between processes.
-        self.rules = [_rule(step, salience=-index) for index, step in enumerate(steps)]
+        steps = list(steps)
         # With no variables to bind, the run loop can call a rule's action itself, which is a tenth quicker.
-        self.activations = [Activation(rule.__wrapped__, ()) for rule in self.rules]
+        self.activations = [Activation(_action(step), ()) for step in steps]
+        # Unique saliences fix the order of firing: experta's order among equals varies between processes.
+        self.rules = [_rule(step, self.activations[index].rule, -index) for index, step in enumerate(steps)]
         self.pattern_counts = [len(rule) for rule in self.rules]
         self.rules_matching: dict[str, list[int]] = {}
         for index, (rule, activation) in enumerate(zip(self.rules, self.activations, strict=True)):
-            activation.key = rule.salience
+            activation.key, activation.facts, activation.context = rule.salience, (), _NO_VARIABLES
             for pattern in rule:
                 self.rules_matching.setdefault(pattern["that"], []).append(index)
 
 
-def _rule(step: Step, salience: int) -> Rule:
+def _action(step: Step) -> Callable[..., None]:
     fire = step.fire
 
     def action(engine: "StockEngine", **_: object) -> None:
         engine.new_facts = fire(engine.memory)
 
     action.__name__ = step.name
+    return action
+
+
+def _rule(step: Step, action: Callable[..., None], salience: int) -> Rule:
     patterns = [Fact(that=fact) for fact in dict.fromkeys(step.needs or (START,))]
     return Rule(*patterns, salience=salience)(action)
 

@@ -1,6 +1,7 @@
 """Compiles an expression to a function of the working memory, in three-valued logic."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from math import isfinite
 from operator import eq, itemgetter, ne
 
@@ -37,7 +38,7 @@ def evaluator(expression: Expression) -> Evaluator:
     operands, turn = [evaluator(operand) for operand in expression.operands], id(expression)
     match expression:
         case Operation("and" | "or" as word):
-            return _connective(operands, word == "or", turn)
+            return _Connective(tuple(operands), word == "or", turn).evaluate
         case Operation("not"):
             return _negation(*operands)
         case Operation("if"):
@@ -52,7 +53,7 @@ def evaluator(expression: Expression) -> Evaluator:
             sites = [operand.at if isinstance(operand, Name) else "" for operand in expression.operands]
             return _extreme_known(operands, sites, sign=1 if word == "lowest_known" else -1)
         case Operation(symbol, (_, Constant(limit))) if symbol in COMPARISONS:
-            return _threshold(operands[0], (STRICT if isinstance(limit, float) else _EXACT)[symbol], limit)
+            return _Threshold(operands[0], (STRICT if isinstance(limit, float) else _EXACT)[symbol], limit).evaluate
     function = STRICT[expression.operator]
     if expression.type.kind == "series" and expression.operator not in SERIES_FUNCTIONS:
         function = elementwise(function)
@@ -75,16 +76,19 @@ def _sum(work_out: Callable[[Memory], float], names: Sequence[str]) -> Evaluator
     return evaluate
 
 
-def _threshold(operand: Evaluator, holds: Callable[..., bool], limit: object) -> Evaluator:
-    def evaluate(memory: Memory) -> Outcome:
-        outcome = operand(memory)
+@dataclass(frozen=True, slots=True)
+class _Threshold:
+    operand: Evaluator
+    holds: Callable[..., bool]
+    limit: object
+
+    def evaluate(self, memory: Memory) -> Outcome:
+        outcome = self.operand(memory)
         if outcome.value is None:
             return outcome
         if outcome.missing:
-            return Outcome(DECIDED, holds(outcome.value, limit), outcome.missing)
-        return TRUE if holds(outcome.value, limit) else FALSE
-
-    return evaluate
+            return Outcome(DECIDED, self.holds(outcome.value, self.limit), outcome.missing)
+        return TRUE if self.holds(outcome.value, self.limit) else FALSE
 
 
 def _negation(operand: Evaluator) -> Evaluator:
@@ -133,24 +137,25 @@ def either(outcomes: Mapping[int, Outcome], decisive: bool, assumed: int) -> tup
     return blocked_by(outcomes.values()) if undecided else decided(not decisive, missing), None
 
 
-def _connective(operands: Sequence[Evaluator], decisive: bool, turn: int) -> Evaluator:
-    numbered, neutral = list(enumerate(operands)), decided(not decisive)
+@dataclass(frozen=True, slots=True)
+class _Connective:
+    operands: tuple[Evaluator, ...]
+    decisive: bool
+    turn: int
 
-    def evaluate(memory: Memory) -> Outcome:
-        others = {}
-        for index, operand in numbered:
+    def evaluate(self, memory: Memory) -> Outcome:
+        neutral, others = FALSE if self.decisive else TRUE, {}
+        for index, operand in enumerate(self.operands):
             outcome = operand(memory)
             if outcome is not neutral:
-                if outcome.value is decisive and not outcome.missing & ~memory.assumed:
-                    memory.turns[turn] = index
+                if outcome.value is self.decisive and not outcome.missing & ~memory.assumed:
+                    memory.turns[self.turn] = index
                     return outcome
                 others[index] = outcome
         if not others:
             return neutral
-        outcome, memory.turns[turn] = either(others, decisive, memory.assumed)
+        outcome, memory.turns[self.turn] = either(others, self.decisive, memory.assumed)
         return outcome
-
-    return evaluate
 
 
 def _conditional(operands: Sequence[Evaluator], turn: int) -> Evaluator:

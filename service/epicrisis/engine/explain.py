@@ -62,40 +62,45 @@ def grounds(condition: Expression) -> Grounds:
     if isinstance(condition, Constant):
         return lambda _: [f"the pack says {condition.text}"]
     if isinstance(condition, Name):
-        return _stated(condition)
+        return _Stated(condition).clauses
     operator, operands = condition.operator, condition.operands
     if operator == "not":
         return grounds(operands[0])
     if operator in ("and", "or"):
-        return _connective(condition)
+        return _Connective(condition).clauses
     if operator in ("known", "applies"):
         return _presence(operator, operands[0])
     if operator in _SIDES and operands[0].type.numeric:
         return _comparison(operator, *operands)
     if operator in _SIDES and operands[0].type.choices and (type(operands[0]), type(operands[1])) == (Name, Constant):
         return _mention(operands[0])
-    mentioned = together([_mention(operand) for operand in operands]) if operator in _SIDES else _turns(condition)
-    return lambda memory: mentioned(memory) or ["the pack says so"]
+    parts = [_mention(operand) for operand in operands] if operator in _SIDES else [_turns(condition)]
+    return lambda memory: together(parts, memory) or ["the pack says so"]
 
 
-def together(parts: Sequence[Grounds]) -> Grounds:
-    if len(parts) == 1:
-        return parts[0]
-    first, second = together(parts[: len(parts) // 2]), together(parts[len(parts) // 2 :])
-    return lambda memory: first(memory) + second(memory)
+def together(parts: Sequence[Grounds], memory: Memory) -> list[str]:
+    clauses = []
+    for part in parts:
+        clauses += part(memory)
+    return clauses
 
 
-def _stated(name: Name) -> Grounds:
-    key, worded = name.name, {True: name.if_true, False: name.if_false}
-    stated = {value: [phrase or f"{name.label} is {str(value).lower()}"] for value, phrase in worded.items()}
+class _Stated:
+    """A condition by its name. The commonest parts are classes, as closures' cells crowd the processor's cache."""
 
-    def explain(memory: Memory) -> list[str]:
-        value = memory[key].value
-        if key in memory.clauses and not worded[value] and len(memory.clauses[key]) <= _LONGEST_RETOLD:
-            return memory.clauses[key]
-        return stated[value]
+    __slots__ = ("_if_false", "_if_true", "_name", "_retells")
 
-    return explain
+    def __init__(self, name: Name) -> None:
+        self._name = name.name
+        self._if_true = name.if_true or f"{name.label} is true"
+        self._if_false = name.if_false or f"{name.label} is false"
+        self._retells = (not name.if_false, not name.if_true)
+
+    def clauses(self, memory: Memory) -> list[str]:
+        value, retold = memory[self._name].value, memory.clauses.get(self._name)
+        if retold and self._retells[value] and len(retold) <= _LONGEST_RETOLD:
+            return retold
+        return [self._if_true if value else self._if_false]
 
 
 def _is_guard(condition: Expression) -> bool:
@@ -103,12 +108,18 @@ def _is_guard(condition: Expression) -> bool:
     return isinstance(condition, Operation) and condition.operator in ("known", "applies")
 
 
-def _connective(condition: Operation) -> Grounds:
-    turn, parts = id(condition), [grounds(operand) for operand in condition.operands]
-    telling = [condition.operator == "or" or not _is_guard(operand) for operand in condition.operands]
-    by_turn: dict[int | None, Grounds] = {None: together(list(compress(parts, telling)) or parts)}
-    by_turn.update(enumerate(parts))
-    return lambda memory: by_turn[memory.turns.get(turn)](memory)
+class _Connective:
+    __slots__ = ("_parts", "_telling", "_turn")
+
+    def __init__(self, condition: Operation) -> None:
+        self._turn = id(condition)
+        self._parts = tuple(map(grounds, condition.operands))
+        telling = [condition.operator == "or" or not _is_guard(operand) for operand in condition.operands]
+        self._telling = self._parts if all(telling) else tuple(compress(self._parts, telling)) or self._parts
+
+    def clauses(self, memory: Memory) -> list[str]:
+        taken = memory.turns.get(self._turn)
+        return together(self._telling, memory) if taken is None else self._parts[taken](memory)
 
 
 def _label(expression: Expression) -> str:
@@ -200,34 +211,42 @@ def limit(value: float, numeral: str, unit: str) -> str:
 def _comparison(operator: str, left: Expression, right: Expression) -> Grounds:
     if isinstance(left, Constant) and not isinstance(right, Constant):
         return _comparison(MIRRORED[operator], right, left)
-    evaluate_left, subject, sides = evaluator(left), measured(left), _SIDES[operator]
-    if isinstance(right, Constant):
-        threshold = float(right.value)
-        endings = [f", is {side} {limit(threshold, right.text, left.type.unit)}" for side in sides]
+    if isinstance(left, Name) and isinstance(right, Constant):
+        return _Threshold(left, _SIDES[operator], right).clauses
+    evaluate_left, evaluate_right = evaluator(left), evaluator(right)
+    subject, other, sides = measured(left), measured(right), _SIDES[operator]
+    fixed = limit(float(right.value), right.text, left.type.unit) if isinstance(right, Constant) else ""
 
-        name, label = (left.name, left.label) if isinstance(left, Name) else ("", "")
-
-        def against_a_threshold(memory: Memory) -> list[str]:
-            outcome = evaluate_left(memory)
-            if name and not outcome.detail and abs(difference := outcome.value - threshold) > _ROUNDING:
-                return [f"{label}, {memory.shown[name]}{endings[0 if difference < 0 else 2]}"]
-            clauses = [""]
-            clauses[0] = subject(memory, (threshold,), clauses) + endings[compare(outcome.value, threshold) + 1]
-            return clauses
-
-        return against_a_threshold
-    evaluate_right, other = evaluator(right), measured(right)
-
-    def against_another(memory: Memory) -> list[str]:
+    def explain(memory: Memory) -> list[str]:
         value, boundary = evaluate_left(memory).value, evaluate_right(memory).value
-        side = compare(value, boundary)
+        clauses: list[str] = []
+        side = sides[compare(value, boundary) + 1]
         # When both are printed short, each must stay on its own side of the middle.
-        apart = ((value + boundary) / 2 if side else boundary,)
-        clauses = [""]
-        clauses[0] = f"{subject(memory, apart, clauses)}, is {sides[side + 1]} {other(memory, apart, clauses)}"
-        return clauses
+        apart = (boundary if fixed or not compare(value, boundary) else (value + boundary) / 2,)
+        told = f"{subject(memory, apart, clauses)}, is {side} {fixed or other(memory, apart, clauses)}"
+        return [told, *clauses]
 
-    return against_another
+    return explain
+
+
+class _Threshold:
+    """The commonest comparison: a name with a constant."""
+
+    __slots__ = ("_label", "_limit", "_name", "_sides", "_unit", "_written")
+
+    def __init__(self, name: Name, sides: Sequence[str], constant: Constant) -> None:
+        self._name, self._label, self._unit, self._sides = name.name, name.label, name.type.unit, sides
+        self._limit = float(constant.value)
+        self._written = limit(self._limit, constant.text, self._unit)
+
+    def clauses(self, memory: Memory) -> list[str]:
+        outcome = memory[self._name]
+        if abs(difference := outcome.value - self._limit) > _ROUNDING:
+            value, side = memory.shown[self._name], self._sides[0 if difference < 0 else 2]
+        else:
+            value, side = quantity(outcome.value, self._unit, [self._limit]), self._sides[compare(difference, 0) + 1]
+        site = outcome.detail and f" at {outcome.detail}"
+        return [f"{self._label}, {value}{site}, is {side} {self._written}"]
 
 
 def working(expression: Expression, precedence: int = 0) -> Working:

@@ -1,7 +1,7 @@
 """Which findings of a pack run, and what each waits for. This is settled once, at load."""
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
 
@@ -12,14 +12,19 @@ from epicrisis.language.kinds.cascade import Cascade
 from epicrisis.language.kinds.ensemble import Ensemble
 from epicrisis.language.kinds.model import ModelCall
 from epicrisis.language.pack import Body, Finding, Pack
-from epicrisis.language.types import Type
+from epicrisis.language.types import Scalar, Type
 from epicrisis.wording import shown, shown_in
 
 
 def _show(value_type: Type) -> Callable[[Any], str]:
     if value_type.kind in ("boolean", "choice"):
-        return {value: shown(value) for value in value_type.choices or (True, False)}.__getitem__
+        return _spelt(value_type.choices or (True, False))
     return shown_in(value_type.unit) if value_type.numeric else shown
+
+
+@lru_cache(maxsize=256)
+def _spelt(values: tuple[Scalar, ...]) -> Callable[[Any], str]:
+    return {value: shown(value) for value in values}.__getitem__
 
 
 class Plan:

@@ -25,6 +25,7 @@ class Session:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # the same sums in the same order
+        options.enable_cpu_mem_arena = False  # each session would keep the memory of its largest call
         options.log_severity_level = 4
         self.name = name
         self._output = output

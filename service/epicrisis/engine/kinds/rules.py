@@ -36,17 +36,17 @@ def _test(rule: Rule, fact: str, needs: Facts) -> Step:
 class _Choice:
     """Neighbouring rules with one value form a tier, which holds if any of them does."""
 
+    __slots__ = ("_body", "_grounds", "_last_holds", "_name", "_tested", "_tiers", "_unit")
+
     def __init__(self, finding: Finding[Rules], tested: Facts) -> None:
         self._name = finding.name
         self._unit = finding.subject.type.unit
         self._body = body = finding.body
         self._tested = tested
         self._last_holds = evaluator(body.rules[-1].when)
-        self._grounds = [grounds(rule.when) for rule in body.rules]
-        self._all_grounds = together(self._grounds)
-        self._certain = [decided(rule.then) for rule in body.rules]
+        self._grounds = tuple(grounds(rule.when) for rule in body.rules)
         runs = groupby(range(len(body.rules)), key=lambda index: body.rules[index].then)
-        self._tiers = [(value, first, others) for value, (first, *others) in runs]
+        self._tiers = tuple((value, first, tuple(others)) for value, (first, *others) in runs)
 
     def fire(self, memory: Memory) -> Facts:
         conditions = [*map(memory.tested.__getitem__, self._tested), self._last_holds(memory)]
@@ -62,7 +62,7 @@ class _Choice:
                 above.append((value, tier))
         if any(outcome.status is not DECIDED for _, outcome in above):
             return self._blocked(memory, above, self._body.otherwise, missing=0)
-        missing, why = missing_of(conditions), f"no rule holds: {joined(self._all_grounds(memory))}"
+        missing, why = missing_of(conditions), f"no rule holds: {joined(together(self._grounds, memory))}"
         if self._body.otherwise is None:
             return memory.rule_out(self._name, why, missing)
         return memory.settle(self._name, decided(self._body.otherwise, missing), Reason(sentence(why)))
@@ -81,8 +81,7 @@ class _Choice:
             text += f" {rule.because}"
         if self._body.by_priority:
             text += self._tie(rule, conditions)
-        outcome = Outcome(DECIDED, rule.then, missing) if missing else self._certain[winner]
-        return memory.settle(self._name, outcome, Reason(text, rule.place))
+        return memory.settle(self._name, decided(rule.then, missing), Reason(text, rule.place))
 
     def _tie(self, winner: Rule, conditions: list[Outcome]) -> str:
         holding = [each.then for each, outcome in zip(self._body.rules, conditions, strict=True) if outcome.value]
