@@ -1,4 +1,4 @@
-"""Time and peak memory of `decide --out` as a table grows. Run it with `make compare`; it takes some minutes."""
+"""Time and peak memory of `decide --out` as a table grows. `python -m tests.benchmarks.tables` takes minutes."""
 
 import os
 import subprocess

@@ -30,6 +30,15 @@ COMPARISONS = [
         0.5,
     ),
     ("Server CPU: `osteoporosis` in batches of 100, against single calls", "bone, in batches", "bone", "µs", None, 0.5),
+    (
+        "Server CPU: `prostate_surgery` in batches of 100, against single calls",
+        "prostate, in batches",
+        "prostate",
+        "µs",
+        None,
+        0.5,
+    ),
+    ("Server CPU: a health check, against MLServer with one model", "health, server CPU", "MLServer", "µs", None, None),
 ]
 MOST_MEGABYTES = 150
 

@@ -23,12 +23,17 @@ from tests.support import ROOT, served
 
 ROUNDS = 9
 CALLS = 500
+BATCH = 100
 CALLERS = 16
 MLSERVER = ("mlserver==1.7.1", "uvloop<0.22", "onnxruntime")
 
 
 def _requests(pack, patients):
     return [pb.DecideRequest(pack=pack, inputs=patient) for patient in patients]
+
+
+def _batches(requests):
+    return [pb.DecideBatchRequest(requests=requests[start : start + BATCH]) for start in range(0, len(requests), BATCH)]
 
 
 def _family(process):
@@ -110,7 +115,6 @@ def _mlserver(folder):
 def against_mlserver(scratch):
     """Microseconds of server CPU a decision."""
     requests = _requests("mixed", mixed_patients())
-    batches = [pb.DecideBatchRequest(requests=requests[start : start + 100]) for start in (0, 100)]
     with (
         _epicrisis("--no-audit", "--kb", write_mixed(scratch / "mixed")) as (process, service, _),
         _mlserver(scratch / "mlserver") as mlserver,
@@ -119,7 +123,7 @@ def against_mlserver(scratch):
         return _in_turns(
             {
                 "mixed": _server_cpu(process, service.Decide, requests),
-                "mixed, in batches": _server_cpu(process, service.DecideBatch, batches, 100),
+                "mixed, in batches": _server_cpu(process, service.DecideBatch, _batches(requests), BATCH),
                 "MLServer": _server_cpu(*mlserver),
             }
         )
@@ -128,7 +132,7 @@ def against_mlserver(scratch):
 def osteoporosis(scratch):
     """Latency and server CPU in microseconds, decisions a second, and megabytes, with all the bundled packs served."""
     brief, full = (_requests("osteoporosis", bone_patients(each)) for each in ("woman_72", "man_74_full_history"))
-    batches = [pb.DecideBatchRequest(requests=full[start : start + 100]) for start in (0, 100)]
+    small = _requests("prostate_surgery", [{"leukocytes": index / 2, "ipss": index % 36} for index in range(200)])
     with (
         _epicrisis("--no-audit") as (process, service, health),
         _epicrisis("--audit", f"sqlite:///{scratch}/audit.sqlite") as (_, audited, _),
@@ -144,7 +148,10 @@ def osteoporosis(scratch):
         return figures | _in_turns(
             {
                 "bone": _server_cpu(process, service.Decide, full),
-                "bone, in batches": _server_cpu(process, service.DecideBatch, batches, 100),
+                "bone, in batches": _server_cpu(process, service.DecideBatch, _batches(full), BATCH),
+                "prostate": _server_cpu(process, service.Decide, small),
+                "prostate, in batches": _server_cpu(process, service.DecideBatch, _batches(small), BATCH),
+                "health, server CPU": _server_cpu(process, health.Check, [HealthCheckRequest()]),
                 "audit off": _throughput(service.Decide, full),
                 "audit on": _throughput(audited.Decide, full),
             }
