@@ -6,10 +6,11 @@ records:
     patient:
       - gender
       - http://hl7.org/fhir/us/core/StructureDefinition/us-core-individual-sex
+      - http://hl7.org/fhir/us/core/StructureDefinition/us-core-sex  # it holds a SNOMED code without its system
       - http://hl7.org/fhir/us/core/StructureDefinition/us-core-birthsex
     answers:
-      female: [female, F, snomed 248152002]
-      male: [male, M, snomed 248153007]
+      female: [female, F, snomed 248152002, "248152002"]
+      male: [male, M, snomed 248153007, "248153007"]
   weight: {observation: [loinc 29463-7, loinc 3141-9], within: 2 years}
   height: {observation: [loinc 8302-2], within: 5 years}
   smoker:
@@ -36,10 +37,11 @@ records:
     left: [loinc 80948-3, loinc 80946-7]
     right: [loinc 80947-5, loinc 80945-9]
     body_site: &neck [snomed 29627003, neck]
+    not_body_site: &wards_area [Ward, Wards]  # it lies in the neck, but is not diagnostic
     part_of: the scan
     within: 5 years
     take: lowest
-    unit_spellings: &t [SD, T-score]
+    unit_spellings: &t [SD, T-score, T score]
     set_aside:
       loinc 38265-5: Its code is the forearm's, which is read as another site only if a site's mapping says so.
   femoral_neck_z:
@@ -47,15 +49,17 @@ records:
     left: [loinc 80940-0, loinc 80938-4]
     right: [loinc 80939-2, loinc 80937-6]
     body_site: *neck
+    not_body_site: *wards_area
     part_of: the scan
     within: 5 years
     take: lowest
-    unit_spellings: &z [SD, Z-score]
+    unit_spellings: &z [SD, Z-score, Z score]
   femoral_neck_bmd:
     observation: [loinc 24701-5, loinc 38261-4]
     left: [loinc 80954-1, loinc 46278-8]
     right: [loinc 80953-3, loinc 46279-6]
     body_site: *neck
+    not_body_site: *wards_area
     part_of: the scan
     within: 5 years
     take: lowest

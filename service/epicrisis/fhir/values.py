@@ -32,7 +32,13 @@ def read_value(holder: Json, recorded: Recorded, accepts: Type) -> Scalar:
     if accepts.kind == "boolean" and isinstance(value := holder.get("valueBoolean"), bool):
         return value
     if accepts.numeric and (measured := part(holder, "valueQuantity") or _bare(holder)):
-        return _number(measured, recorded, accepts)
+        try:
+            return _number(measured, recorded, accepts)
+        except UnusableError as error:
+            # The study was done, so neither an older one nor its other side can speak for it.
+            if recorded.part_of and measured.get("value") is not None:
+                raise UnclearError(str(error)) from None
+            raise
     if recorded.answers and (said := answers_in(holder)):
         return meaning(said, recorded)
     if any(key in holder for key in ("valueRange", "valueString", "valueCodeableConcept")):

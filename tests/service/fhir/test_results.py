@@ -138,6 +138,19 @@ def test_a_bound_is_no_value_but_outdates_an_older_one(bone):
     assert "only a bound" in reasons(decision, bound)
 
 
+@pytest.mark.parametrize(("value", "unit", "reason"), [(-3, "%", "does not convert"), (-30, "1", "outside the range")])
+@pytest.mark.parametrize("other", [result(RIGHT_HIP_T, 0.5, on="2021-01-01"), result(LEFT_HIP_T, 0.5)])
+def test_no_older_scan_or_other_side_stands_in_for_a_value_that_cannot_be_read(bone, value, unit, reason, other):
+    decision = read(bone, other, sent := result(RIGHT_HIP_T, value, unit))
+    assert decision.findings["bone_density"].status is Status.UNKNOWN
+    assert reason in reasons(decision, sent)
+
+
+def test_a_scan_that_gave_no_value_leaves_an_older_one_standing(bone):
+    failed = result(HIP_T, None, dataAbsentReason=concept("not-performed"))
+    assert values(read(bone, result(HIP_T, -3, on="2021-01-01"), failed))["total_hip_t"] == -3
+
+
 def test_results_of_one_time_must_agree_unless_one_corrects_the_other(bone):
     assert "weight" not in values(read(bone, weight(60), weight(80)))
     assert "weight" not in values(read(bone, weight(60), weight(80, "2024-01-15T09:00:00Z")))
@@ -259,6 +272,8 @@ def test_the_scanner_is_read_from_the_scans_device(bone):
         (FEMUR_T, {"text": "Left femoral neck"}, {"femoral_neck_t"}),
         (FEMUR_T, None, set()),
         (FEMUR_T, {"text": "Ward's area"}, set()),
+        (FEMUR_T, {"text": "Ward's area of the femoral neck"}, set()),
+        (FEMUR_T, concept("29627003") | {"text": "Wards triangle"}, set()),
         (HIP_T, {"text": "Ward's area"}, set()),
         (HIP_T, concept("29627003"), {"femoral_neck_t"}),
         (HIP_T, {"text": "Left hip"}, {"total_hip_t"}),
