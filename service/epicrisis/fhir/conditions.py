@@ -17,15 +17,13 @@ from epicrisis.wording import shortened
 _ENDED = {"inactive", "remission", "resolved"}
 
 
-def take_conditions(bundle: Bundle, subject: Subject, ledger: Ledger, day_of: Callable[[str], date], day: date) -> None:
+def take_conditions(bundle: Bundle, subject: Subject, ledger: Ledger, day_of: Callable[[str], date]) -> None:
     matcher = Matcher(ledger, subject, "condition")
     found: dict[str, list[tuple[When | None, Entry]]] = defaultdict(list)
     for entry in bundle.of("Condition"):
         for hit in matcher.hits(entry):
             try:
                 onset = _onset(entry.resource, subject.born)
-                if onset is None and day_of(hit.input) < day:
-                    raise UnusableError(f"it has no date, so it may have begun after {ledger.records[hit.input].as_at}")
                 _require_true(entry.resource, onset, ledger.records[hit.input], day_of(hit.input))
                 found[hit.input].append((onset, entry))
             except UnusableError as error:

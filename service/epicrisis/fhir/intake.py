@@ -57,7 +57,7 @@ def _fill(ledger: Ledger, bundle: Bundle, subject: Subject, day: date) -> list[S
         study = studies.get(records[name].as_at)
         return study.when.first if study else day
 
-    take_conditions(bundle, subject, ledger, day_of, day)
+    take_conditions(bundle, subject, ledger, day_of)
     for name, recorded in sorted(records.items(), key=lambda item: bool(item[1].as_at)):
         if recorded.holder == "observation" and not recorded.part_of:
             choose(in_date(results.get(name, []), ledger, day_of(name)), ledger, day_of(name))

@@ -97,11 +97,17 @@ def test_a_condition_that_has_ended_counts_only_if_the_pack_says_ever(bone):
     assert "postmenopausal" in values(read(bone, condition(MENOPAUSE, abatementDateTime="2025-01-01")))
 
 
-def test_menopause_counts_only_if_it_came_before_the_scan(bone):
+def test_menopause_counts_unless_it_is_dated_after_the_scan(bone):
     scan, who = result(HIP_T, -3, on="2021-01-01"), patient("1972-01-01")
     assert read(bone, scan, condition(MENOPAUSE, "2020"), who=who).findings["bone_density"].value == "osteoporosis"
     assert read(bone, scan, condition(MENOPAUSE, "2023"), who=who).findings["bone_density"].value is None
-    assert read(bone, scan, condition(MENOPAUSE, None), who=who).findings["bone_density"].value is None
+    assert read(bone, scan, condition(MENOPAUSE, None), who=who).findings["bone_density"].value == "osteoporosis"
+
+
+@pytest.mark.parametrize(("name", "code", "sex"), [("sex", "248153007", "male"), ("birthsex", "F", "female")])
+def test_the_sex_may_be_in_an_extension_alone(bone, name, code, sex):
+    extension = {"url": f"http://hl7.org/fhir/us/core/StructureDefinition/us-core-{name}", "valueCode": code}
+    assert values(read(bone, who=patient(gender=None, extension=[extension])))["sex"] == sex
 
 
 @pytest.mark.parametrize(
