@@ -1,10 +1,12 @@
 """What a CDS Hooks service asks a health record system to send, and whether all of it came."""
 
 from collections.abc import Mapping
+from datetime import date
 from urllib.parse import quote
 
 from epicrisis.errors import EpicrisisError
 from epicrisis.fhir.bundles import Bundle
+from epicrisis.fhir.details import has_died
 from epicrisis.fhir.elements import Json, part, refusal, text
 from epicrisis.fhir.subjects import Subject
 from epicrisis.language.recorded import Recorded
@@ -51,7 +53,8 @@ def read_call(call: object, records: Mapping[str, Recorded]) -> tuple[Bundle, st
         raise refusal(fault, "context.patientId")
     if subject.entry is None:
         faults["Patient"] = faults["Patient"] or "holds no Patient"
-    if told := "; ".join(f"prefetch `{key}` {fault}" for key, fault in faults.items() if fault):
+    told = "; ".join(f"prefetch `{key}` {fault}" for key, fault in faults.items() if fault)
+    if told and not has_died(subject, date.today()):  # no more data could bring the dead a card
         raise PrefetchError(f"{told}; this service fetches nothing itself")
     return bundle, f"Patient/{shortened(patient_id, 200)}"
 

@@ -144,6 +144,7 @@ def test_a_hook_is_logged_with_its_inputs_and_replays(service, web):
         ({"Observation": None, "Condition": None}, 200, "bone density scan"),
         ({"Observation": ..., "observations": None}, 200, "bone density scan"),
         ({"Patient": patient(deceasedBoolean=True)}, 200, '{"cards":[]}'),
+        ({"Patient": patient(deceasedDateTime="2020"), "Observation": ..., "Condition": ...}, 200, '{"cards":[]}'),
         ({"Observation": ...}, 412, "`Observation` was not sent"),
         ({"Observation": {"resourceType": "OperationOutcome"}}, 412, "`Observation` failed"),
         ({"Condition": bundle({"resourceType": "OperationOutcome", "issue": [{"severity": "error"}]})}, 412, "failed"),
