@@ -70,8 +70,6 @@ def decide(
     bundle = fhir_in(file, MAX_BUNDLE_BYTES)
     if bundle is None and given:
         raise typer.BadParameter(f"it adds to a FHIR Bundle, and {file} is not one", param_hint="--input")
-    if bundle is None and as_of:
-        _note(f"--as-of is for a FHIR Bundle, and {file} is not one")
     if bundle and server and mapping:
         _note("the service's own --mapping settles how it reads a bundle")
     json_lines = json_lines or fhir
@@ -94,6 +92,8 @@ def decide(
         else:
             records = read_patients(file, source.inputs, _note, labels=source.labels, sheet=sheet, encoding=encoding)
             first = _first(records, file)
+            if as_of:
+                _note(f"--as-of is for a FHIR Bundle, and {file} is not one")
             answers = source.answers(chain([first], records), **options(not first.place and not out))
         if not first.place and not out:
             _print_only_patient(next(answers)[1], file, json_lines, everything)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import groupby
 
 from rich.console import Console
 from rich.text import Text
@@ -93,18 +94,15 @@ def _assumed(decision: Decision) -> list[str]:
 
 
 def _print_intake(intake: Intake, everything: bool, out: Console) -> None:
-    """Without `everything`, what was set aside is shown only where nothing took its place, once for each input."""
+    """Without `everything`, only the first that was set aside is shown for each input. Faulty ones come first."""
     died = "; the patient has died" * intake.deceased
     out.print(f"Read from {intake.patient or 'the record'} as of {intake.as_of}{died}:", style="bold")
     for origin in intake.origins:
         out.print(_with_resource(origin.text, ", ".join(origin.resources), out.width))
     if not intake.origins:
         out.print("  Nothing that the pack has codes for.")
-    seen, told = {origin.input for origin in intake.origins}, []
-    for each in intake.set_aside:
-        if everything or each.input not in seen:
-            told.append(each)
-            seen.add(each.input)
+    firsts = [next(same) for _, same in groupby(intake.set_aside, lambda each: each.input)]
+    told = intake.set_aside if everything else firsts
     if told:
         out.print("Set aside:", style="bold")
     for name, resource, reason in told:

@@ -15,6 +15,7 @@ def chart(tmp_path):
         result(FOREARM_T, -3, id="arm"),
         weight(60),
         weight(61, "2023"),
+        weight(52, DAY, unit="cm", id="faulty"),
     )
     (path := tmp_path / "bundle.json").write_text(json.dumps(bundle(*resources)), encoding="utf-8-sig")
     return path
@@ -28,6 +29,7 @@ def test_the_screen_names_each_resource_and_what_was_set_aside(chart):
     out = decide(chart, "--as-of", DAY).out
     assert "Total hip T-score: -2.8, dated 2024-01-15  Observation/hip" in out
     assert "Observation/arm" in out
+    assert "weight: Its unit, `cm`, does not convert to kg.  Observation/faulty" in out
     assert "There is a later result." not in out
     assert "There is a later result." in decide(chart, "--as-of", DAY, "--all").out
 
