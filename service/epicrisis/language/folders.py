@@ -1,9 +1,12 @@
 """Which files of a folder make up a pack."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
 
+from epicrisis.language.kinds import KINDS
 from epicrisis.language.problems import Code, PackError, Problem, Span
 from epicrisis.language.source import Node, read_yaml, size_of
 
@@ -15,6 +18,9 @@ MODELS_FOLDER = "models"
 MAX_FILES = 100
 MAX_PACK_BYTES = 2_000_000
 MAX_DEFINITIONS = 10_000
+
+_DEFINITIONS = "inputs and findings"
+_DEFINING_KEY = re.compile(rf"\b(?:type|{'|'.join(KINDS)}):")  # each input and each finding has one
 
 Drafts = Mapping[str, str]  # unsaved text, by the name of the file that it stands in for
 NO_DRAFTS: Drafts = MappingProxyType({})
@@ -31,6 +37,8 @@ def read_pack(folder: Path, problems: list[Problem], drafts: Drafts = NO_DRAFTS)
     names = [HEADER_FILE, *sorted({*found, *drafts} - {HEADER_FILE, CASES_FILE})]
     _limit(len(names), MAX_FILES, "files", folder)
     _limit(sum(size_of(folder / name, drafts.get(name)) for name in names), MAX_PACK_BYTES, "bytes", folder)
+    # Parsing that many would take seconds, so they are counted in the text first.
+    _limit(sum(_definitions(folder / name, drafts.get(name)) for name in names), MAX_DEFINITIONS, _DEFINITIONS, folder)
     files, size = [], 0
     for name in names:
         if file := read_yaml(folder / name, problems, drafts.get(name)):
@@ -40,8 +48,14 @@ def read_pack(folder: Path, problems: list[Problem], drafts: Drafts = NO_DRAFTS)
         raise PackError(problems)  # else every use of a name from the lost file would be reported too
     require_format(files[0])
     sections = [file[key] for file in files for key in ("inputs", "findings") if key in file.entries]
-    _limit(sum(len(section.entries) for section in sections), MAX_DEFINITIONS, "inputs and findings", folder)
+    _limit(sum(len(section.entries) for section in sections), MAX_DEFINITIONS, _DEFINITIONS, folder)
     return files
+
+
+def _definitions(path: Path, draft: str | None) -> int:
+    with suppress(OSError):  # `read_yaml` says why
+        return len(_DEFINING_KEY.findall(path.read_text("utf-8", "replace") if draft is None else draft))
+    return 0
 
 
 def _limit(count: int, most: int, what: str, folder: Path) -> None:

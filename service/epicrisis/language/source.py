@@ -14,7 +14,7 @@ from epicrisis.language.problems import MAX_SHOWN, Code, PackError, Problem, Spa
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
-MAX_NODES = 200_000
+MAX_NODES = 60_000
 BAND_HELP = "write a bound in words: `at most`, `at least`, `above` or `below`"
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
@@ -97,7 +97,7 @@ class _Reader:
         self._characters_left = MAX_BYTES
 
     def read(self) -> Node:
-        if self._text.count(",") > MAX_NODES or self._text.count("- ") > MAX_NODES:  # parsing them would take long
+        if any(self._text.count(mark) > MAX_NODES for mark in (",", "- ", ": ", "[", "{")):  # parsing would take long
             raise self._too_large()
         yaml = YAML(typ="base", pure=True)
         yaml.max_depth = MAX_DEPTH

@@ -37,7 +37,7 @@ LONG = f"'min({', '.join('x' * 3000)})'"
         (f"it: {{formula: {'x' * 10_001}}}", "10,000 characters"),
         (f"it: {{fuzzy: {{p: {nested('{minimum: [@]}', 10, '{over: x, triangle: [0, 1, 2]}')}}}}}", "20 levels"),
         (f"it: &it {{formula: {LONG}}}\n" + "".join(f"f{n}: *it\n" for n in range(200)), "1,000,000 characters"),
-        (f"it: [{'1, ' * 200_001}]", "200,000 values"),
+        (f"it: [{'1, ' * 60_001}]", "60,000 values"),
     ],
     ids=range(11),
 )
@@ -63,6 +63,12 @@ def test_a_pack_past_a_limit(pack, files, text, words):
     (problem,) = pack.problems("it: {formula: x}")
     assert problem.code == "too-large"
     assert words in problem.message
+
+
+@pytest.mark.parametrize("line", ["f{}: {{formula: x}}\n", "a{0}: 1\nb{0}: 1\nc{0}: 1\nd{0}: 1\n"])
+def test_a_pack_far_past_a_limit_is_refused_before_it_is_parsed(pack, line):
+    (problem,) = pack.problems("it: ]\n" + "".join(map(line.format, range(20_000))))
+    assert problem.code == "too-large"
 
 
 @pytest.mark.parametrize("line", ["f{}: {{formula: nothing}}\n", "it: {{formula: {}}}\n"])
