@@ -83,7 +83,7 @@ class _Page:
             ),
             _chapter("Inputs that cannot go together", constraints),
             _chapter("Reading a health record", [self._recorded(name) for name in pack.records]),
-            _chapter("Cards", [f"<section>{self._told(part)}</section>" for part in card_parts(pack)]),
+            _chapter("Cards in a chart", [f"<section>{self._told(part)}</section>" for part in card_parts(pack)]),
             _chapter("Cases", _table(["Case", "Given", "Expected"], self._cases(cases))),
             self._sign_off(),
             "</body></html>\n",

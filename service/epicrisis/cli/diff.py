@@ -12,6 +12,7 @@ import typer
 from epicrisis.cli.describe import plain_table
 from epicrisis.cli.options import PACK_HELP, Research
 from epicrisis.cli.screen import console
+from epicrisis.cli.tally import progress_bar
 from epicrisis.errors import EpicrisisError
 from epicrisis.wording import counted, listing, shortened
 
@@ -45,9 +46,11 @@ def diff(
     if {name for edit in comparison.edits for name in (edit.name, *edit.affects)} & before.withheld & after.withheld:
         _note("findings that rest on simulated data are compared only with --research")
     tally = Tally()
-    for place, difference in comparison.table(table, _note, sheet=sheet, encoding=encoding):
-        tally.add(difference)
-        print_difference(place, difference)
+    with progress_bar(sys.stderr.isatty()) as advance:
+        for record, difference in comparison.table(table, _note, sheet=sheet, encoding=encoding):
+            tally.add(difference)
+            print_difference(record.place, difference)
+            advance(record)
     if not tally.patients:
         raise EpicrisisError(f"{table} holds no patients")
     print_tally(tally)

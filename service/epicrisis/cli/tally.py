@@ -1,5 +1,6 @@
 """How far a long run has come, and what it found."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from epicrisis.wording import counted, shown
 
 _REFUSALS_SHOWN = 5
 _ROWS_A_STEP = 50
+_ROWS_A_LINE = 10_000  # in a log, which cannot show a bar
 
 
 class Tally:
@@ -52,17 +54,19 @@ class Tally:
 
 @contextmanager
 def progress_bar(wanted: bool) -> Iterator[Callable[[Record], None]]:
-    """Give a function to call with each record that is done."""
+    """Give a function to call with each record that is done. What is printed to the terminal goes above the bar."""
     rows = count(1)
 
     def advance(record: Record) -> None:
         if (done := next(rows)) % _ROWS_A_STEP == 0:
             share = record.columns.table.progress() if record.columns else 0
+            if done % _ROWS_A_LINE == 0 and not sys.stderr.isatty():
+                print(f"{done:,} rows so far", file=sys.stderr)
             bar.update(task, description=counted(done, "row"), completed=share, total=1 if share else None)
 
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=not wanted
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty(), disable=not wanted
     ) as bar:
         task = bar.add_task("", total=None)
         yield advance

@@ -17,7 +17,7 @@ from epicrisis.language.pack import Pack
 from epicrisis.language.types import Type, Value
 from epicrisis.precision import compare
 from epicrisis.records.files import Notify
-from epicrisis.records.patients import read_patients
+from epicrisis.records.patients import Record, read_patients
 from epicrisis.wording import quantity, shown
 
 Answer = Value | Status  # a decided value, or why there is none
@@ -114,14 +114,14 @@ class Comparison:
 
     def table(
         self, path: Path, notify: Notify, *, sheet: str = "", encoding: str = ""
-    ) -> Iterator[tuple[str, Difference]]:
-        """Each patient's place in the file, and difference. Each version reads the file by its own types and units."""
+    ) -> Iterator[tuple[Record, Difference]]:
+        """Each record and its difference. Each version reads the file by its own types and units."""
         old, new = self._old.decider.pack, self._new.decider.pack
         labels = {name: each.subject.title for name, each in {**old.inputs, **new.inputs}.items()}
         read = partial(read_patients, path, labels=labels, sheet=sheet, encoding=encoding)
         as_old = read(new.input_types | old.input_types, lambda _: None)
         for before, after in zip(as_old, read(old.input_types | new.input_types, notify), strict=True):
-            yield after.place, self._difference(before.patient, after.patient)
+            yield after, self._difference(before.patient, after.patient)
 
     def _difference(self, old: Patient | RefusalError, new: Patient | RefusalError) -> Difference:
         before, after = self._old.decide(old), self._new.decide(new)
