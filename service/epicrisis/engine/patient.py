@@ -48,7 +48,7 @@ class Admission:
                 violations.append(Violation(shortened(str(name)), _with("there is no such input", advice)))
             elif given is not None:
                 try:
-                    memory.hold(name, decided(_value(given, accepts)))
+                    memory.hold(name, decided(admitted(given, accepts)))
                 except BadValueError as error:
                     violations.append(Violation(name, str(error)))
         for broken, names, because in self._constraints:
@@ -77,7 +77,7 @@ def _quoted(given: object) -> str:
     return "null" if given is None else "a list" if isinstance(given, Sequence) else shortened(str(given))
 
 
-def _value(given: object, accepts: Type) -> Value:
+def admitted(given: object, accepts: Type) -> Value:
     if isinstance(given, float) and accepts.kind == "number" and accepts.low < given < accepts.high:
         return float(given)  # most inputs
     if accepts.kind == "boolean":

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 
 from epicrisis.language.types import Type
 
@@ -30,9 +31,14 @@ def text_of(cell: Cell) -> str:
     return str(cell).upper() if isinstance(cell, bool) else str(cell)
 
 
+def folded(text: str) -> str:
+    """In lower case, with one spelling for what looks alike: é as one character or two, ² and 2."""
+    return unicodedata.normalize("NFKC", text).lower()
+
+
 def key_of(text: str) -> str:
     """What is left of a name or a choice when letter case and spacing are set aside."""
-    return re.sub(r"[\s_-]+", "_", text.strip().lower())
+    return re.sub(r"[\s_\u2010-\u2014-]+", "_", folded(text).strip())
 
 
 def from_text(text: str, accepts: Type, decimal_comma: bool = False) -> object:
@@ -56,7 +62,7 @@ def _choice(text: str, choices: tuple[str, ...]) -> str | None:
     key = key_of(text)
     meant = [each for each in choices if key_of(each) == key]
     if not meant and key.isalpha():
-        meant = [each for each in choices if each[:1].lower() == key]
+        meant = [each for each in choices if key_of(each)[:1] == key]
     return meant[0] if len(meant) == 1 else None
 
 

@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 from epicrisis.records.cells import Cell, Line, key_of, text_of
 from epicrisis.records.delimited import read_lines
 from epicrisis.records.files import WINDOWS, FileError, Notify, binary, encoding_of, opened
-from epicrisis.records.headings import header_rank, stem
+from epicrisis.records.headings import header_among, header_rank, stem
 from epicrisis.wording import counted, listing, shortened
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
@@ -45,10 +45,9 @@ class Table:
         self._lines = (line for line in lines if any(str(cell).strip() for cell in line[1]))
         opening = list(islice(self._lines, _SAMPLE))
         stems = set(map(stem, names))
-        ranks = [header_rank(cells, stems) for _, cells in opening[:_HEADER_WITHIN]]
-        self.rank = max(ranks, default=(-1, False))
-        self.title_rows = ranks.index(self.rank) if ranks else 0
+        self.title_rows = header_among([cells for _, cells in opening[:_HEADER_WITHIN]], stems)
         (self.header_line, header), *below = opening[self.title_rows :] or [(0, [])]
+        self.rank = header_rank(header, stems) if header else (-1, False)
         self._header_width = len(header)
         self._row_widths = {len(cells) for _, cells in below}
         # Columns with no heading are kept as far as they hold anything.

@@ -1,5 +1,6 @@
 import csv
 import io
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,8 @@ def test_a_headings_unit_applies_to_each_number_of_a_series():
     [
         ("age,Weight (cm)\n1,2", "`cm` is not a unit that converts to kg"),
         ("age,Wieght (lb)\n1,2", "did you mean `weight`?"),
+        ("id,Wieght,Complaint\n1,60,falls", "did you mean `weight`?"),
+        ("age,Body weight\n1,130 lb", "did you mean `weight`?"),
         ("Patient age,sex\n1,F", "did you mean `age`?"),
         ("age,Smoking\n1,Y", "did you mean `smoker`?"),
         ("age,Smoker (0=yes/1=no)\n1,0", "did you mean `smoker`?"),
@@ -120,6 +123,12 @@ def test_a_doubtful_table_is_refused_with_the_cause(read, content, cause):
         ("id\tage\ttotal_hip_bmd\np\t72,5\t1.081", '"1.081" could be 1,081 or 1081'),
         ("id,Weight (lb)\np,60 kg", 'the cell says "60 kg", but its heading says lb'),
         ("id,weight,height\nq,60,170\np,60,5,", "4 cells"),
+        ("id,age\nq,70\nExported by Dr Ng,", "seems to be a note"),
+        ("Name,age\nAnn Lee,70\nTotal: 1 patient,", "seems to be a note"),
+        ("weight,Weight unit\n60,cm", "`cm` is not a unit that converts to kg"),
+        ("Weight (kg),Weight unit\n60,lb", "says lb, but its heading says kg"),
+        ("weight,Weight unit\n60 kg,lb", "but its unit's column says lb"),
+        ('age,total_hip_bmd\n170,"1,081"', "write it as one of those; age: 170 years is outside the range"),
         ("id,age\nq,70\nAverage:,70", "sums up other rows"),
     ],
 )
@@ -133,6 +142,41 @@ def test_ordinary_columns_are_not_taken_for_slips(read):
     others = ["Name", "Ward", "Notes", "Date", "Patient ID", "stage", "Scan date", "DOB", "Site", "Diagnosis", "BMI"]
     assert read("a.csv", table([*others, "height"], [*"abcdefghijk", "160"])) == [Patient({"height": "160"})]
     assert [note.count("`") for note in read.notes] == [2 * len(others)]
+
+
+def test_a_column_that_only_rhymes_with_an_input_or_is_about_one_is_no_slip(read):
+    others = {"Calls": "2", "Page": "1", "Weight date": "01.05.2026", "Age group": "60-69", "Height taken by": "Ng"}
+    assert read("a.csv", table([*others, "sex"], [*others.values(), "F"])) == [Patient({"sex": "female"})]
+
+
+def test_a_patient_whose_cells_name_inputs_is_not_the_header(read):
+    content = "Scanner:,Hologic\nid,age,Complaint,Also,And\np,70,falls,back pain,smoker\n"
+    assert read("a.csv", content) == [Patient({"age": "70"}, "p")]
+
+
+def test_a_patient_of_whom_nothing_is_known_is_no_footer(read):
+    assert read("a.csv", "id,age\nAnn Lee,70\nBo Ek,\np3,")[1:] == [
+        Patient({"age": None}, who) for who in ("Bo Ek", "p3")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "weights"),
+    [
+        ("Weight units,Weight\nLB,130\nkg,60\n,61\nlb,", ["130 lb", "60 kg", "61", None]),
+        ("Weight,Unit\n130,lb", ["130 lb"]),
+        ("Weight,Unit\n60,G\n61,ICU", ["60", "61"]),
+    ],
+)
+def test_a_column_gives_each_rows_unit(read, content, weights):
+    assert [patient.inputs["weight"] for patient in read("a.csv", content)] == weights
+
+
+def test_an_accent_may_be_a_character_of_its_own():
+    inputs = {"side": Type("choice", choices=("écarté", "droit"))}
+    content = unicodedata.normalize("NFD", "Côté\nÉcarté\nÉ").encode()
+    records = read_table(Path("a.csv"), inputs, print, labels={"side": "côté"}, content=content)
+    assert [record.patient.inputs["side"] for record in records] == ["écarté", "écarté"]
 
 
 def test_an_initial_must_belong_to_one_choice():
