@@ -72,8 +72,10 @@ class _Parser:
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(self._text, mode="eval") if len(self._text) <= MAX_LENGTH else None
-        except (SyntaxError, ValueError):
-            return self._unreadable(self._text)
+        except (SyntaxError, ValueError) as error:
+            if "too many nested" not in str(error):
+                return self._unreadable(self._text)
+            tree = None
         except (RecursionError, MemoryError):
             tree = None
         if tree is None or _depth(tree) > MAX_DEPTH:

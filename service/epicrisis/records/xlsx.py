@@ -52,9 +52,10 @@ def _new_sheet(workbook: Workbook, headings: Sequence[str], widths: Sequence[int
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(headings))}{MAX_ROWS}"
     for number, width in enumerate(widths, start=1):
         sheet.column_dimensions[get_column_letter(number)].width = width
+    sheet.row_dimensions[1].height = 30  # two lines, in points
     header = [_text_cell(_spelt(heading), sheet) for heading in headings]
     for cell in header:
-        cell.font = Font(bold=True)
+        cell.font = Font("Calibri", 11, b=True)
         cell.fill = PatternFill("solid", fgColor="DDE6F0")
         cell.alignment = Alignment(wrap_text=True, vertical="top")
     sheet.append(header)

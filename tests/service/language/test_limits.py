@@ -34,12 +34,13 @@ LONG = f"'min({', '.join('x' * 3000)})'"
         ("it: {formula: 1e299 * 1e299}", "too large a number"),
         (f"it: {{formula: {nested('count(0 < @ < 2)', 30)}}}", "repeats a long calculation"),
         (f"it: {{formula: '{nested('count(@ in [1, 2, 3])', 25)}'}}", "repeats a long calculation"),
+        (f"it: {{formula: {nested('(@)', 300)}}}", "100 levels"),
         (f"it: {{formula: {'x' * 10_001}}}", "10,000 characters"),
         (f"it: {{fuzzy: {{p: {nested('{minimum: [@]}', 10, '{over: x, triangle: [0, 1, 2]}')}}}}}", "20 levels"),
         (f"it: &it {{formula: {LONG}}}\n" + "".join(f"f{n}: *it\n" for n in range(200)), "1,000,000 characters"),
         (f"it: [{'1, ' * 60_001}]", "60,000 values"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_finding_past_a_limit(pack, findings, words):
     (problem,) = pack.problems(findings)
