@@ -1,5 +1,6 @@
 """Units, written as in UCUM. A unit that pint does not know is a label that matches only itself."""
 
+import math
 import re
 from functools import cache, lru_cache
 from typing import Any
@@ -19,12 +20,14 @@ _SPELLINGS = {
     "[degF]": "degF",
     "[lb_av]": "lb",
     "[in_i]": "inch",
+    "mm[Hg]": "mmHg",
     "Kg": "kg",
     "KG": "kg",
     "CM": "cm",
     "LB": "lb",
     "LBS": "lb",
 }
+_COUNTS = {"": "count", "10*3": "kilocount", "10*6": "megacount", "10*9": "gigacount", "10*12": "teracount"}
 
 
 @cache
@@ -36,6 +39,8 @@ def _registry() -> Any:
 
 def _for_pint(unit: str) -> str | None:
     unit = _SPELLINGS.get(unit, unit).replace("^", "").replace("²", "2").replace("³", "3")
+    above, per, below = unit.partition("/")
+    unit = _COUNTS.get(above, above) + per + below if per else unit
     return re.sub(r"(\d)", r"**\1", unit) if _PLAIN_UNIT.fullmatch(unit) else None
 
 
@@ -55,4 +60,5 @@ def conversion(source: str, target: str) -> tuple[float, float] | None:
 
 
 def same_unit(first: str, second: str) -> bool:
-    return conversion(first, second) == (1.0, 0.0)
+    scale, offset = conversion(first, second) or (0, 0)
+    return math.isclose(scale, 1) and not offset
