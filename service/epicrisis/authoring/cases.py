@@ -1,5 +1,6 @@
 """Runs a pack's cases.yaml: patients, and what the author expects of each."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -65,7 +66,7 @@ def run_cases(folder: Path, decider: Decider, drafts: Drafts = NO_DRAFTS) -> Cas
     """Give it a decider loaded with `research`, since a case may test a simulated finding."""
     problems: list[Problem] = []
     path, draft = folder / CASES_FILE, drafts.get(CASES_FILE)
-    root = read_yaml(path, problems, draft) if draft is not None or path.exists() else None
+    root = read_yaml(path, problems, draft) if draft is not None or os.path.lexists(path) else None
     nodes = root["cases"].items if root and parse(root, CasesSpec, problems) else []
     cases = [_Case(node, spec, decider).run() for node in nodes if (spec := parse(node, CaseSpec, problems))]
     return CaseResults(cases, [*problems, *(problem for case in cases for problem in case.problems)])

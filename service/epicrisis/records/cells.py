@@ -50,7 +50,7 @@ def from_text(text: str, accepts: Type, decimal_comma: bool = False) -> object:
     if accepts.kind == "boolean":
         return _BOOLEANS.get(text.lower(), text)
     if accepts.kind == "series":
-        items = _items(text.removeprefix("[").removesuffix("]").strip())
+        items = _items(text.removeprefix("[").removesuffix("]").strip().rstrip(",; "))
         return [_DECIMAL_COMMA.sub(r"\1.", each) for each in items] if decimal_comma else items
     return text
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from epicrisis.language.types import BOOLEAN, Type
 from epicrisis.language.units import conversion
@@ -81,13 +81,12 @@ class Names:
         """Each maps an input to its words."""
         self._exact = {key_of(words): name for name, words in names.items()}
         self._names = {letters(words): name for name, words in names.items()}
-        counts = Counter(map(letters, labels.values()))
-        self._labels = {letters(words): name for name, words in labels.items() if counts[letters(words)] == 1}
+        self._exact_labels, self._labels = _unshared(labels, key_of), _unshared(labels, letters)
 
     def split(self, heading: str, by_label: bool) -> tuple[str, str] | None:
         """The input whose name, or label, starts the heading, and the remark after it."""
-        if key_of(heading) in self._exact:
-            return self._exact[key_of(heading)], ""
+        if name := (self._exact_labels | self._exact if by_label else self._exact).get(key_of(heading)):
+            return name, ""
         heading = unicodedata.normalize("NFC", heading)  # or an accent would end a word
         known = self._labels | self._names if by_label else self._names
         for word in reversed(list(_WORD.finditer(heading[:_LONGEST]))):
@@ -105,6 +104,11 @@ class Names:
         words = f"_{'_'.join(_WORD.findall(heading.lower()))}_"
         held = (name for key, name in self._exact.items() if len(key) > 2 and f"_{key}_" in words)
         return next((name for name in held if name in among), None)
+
+
+def _unshared(labels: Mapping[str, str], key: Callable[[str], str]) -> dict[str, str]:
+    counts = Counter(map(key, labels.values()))
+    return {key(words): name for name, words in labels.items() if counts[key(words)] == 1}
 
 
 def slip_in(heading: str, texts: Sequence[str], names: Names, unmatched: Mapping[str, Type]) -> str:

@@ -83,3 +83,9 @@ def test_a_long_diff_says_how_far_it_has_come(clinic, tmp_path, monkeypatch):
     monkeypatch.setattr("epicrisis.cli.tally._ROWS_A_LINE", 100)
     (tmp_path / "ward.csv").write_text("t_score\n" + "0\n" * 250)
     assert run("diff", clinic, clinic, tmp_path / "ward.csv").err == "100 rows so far\n200 rows so far\n"
+
+
+def test_a_broken_link_to_the_cases_is_not_taken_for_no_cases(clinic):
+    (clinic / "cases.yaml").unlink()
+    (clinic / "cases.yaml").symlink_to("gone.yaml")
+    assert [problem.code for problem in review(clinic).errors] == ["unreadable-file"]

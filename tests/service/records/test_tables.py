@@ -179,6 +179,12 @@ def test_an_accent_may_be_a_character_of_its_own():
     assert [record.patient.inputs["side"] for record in records] == ["écarté", "écarté"]
 
 
+def test_a_label_may_end_in_a_sign_and_a_series_in_a_separator():
+    inputs, labels = {"cd4": Type("number"), "skin": Type("series")}, {"cd4": "CD4+", "skin": "Warmth %"}
+    (record,) = read_table(Path("a.csv"), inputs, print, labels=labels, content=b'CD4+,Warmth %\n5,"31.5, 31.6, "')
+    assert record.patient.inputs == {"cd4": "5", "skin": ["31.5", "31.6"]}
+
+
 def test_an_initial_must_belong_to_one_choice():
     inputs = {"pain": Type("choice", choices=("mild", "moderate", "severe"))}
     records = read_table(Path("a.csv"), inputs, print, content=b"pain\nS\nM")
