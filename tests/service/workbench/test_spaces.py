@@ -103,6 +103,28 @@ def test_what_cannot_be_drawn_says_why(caller, how, told):
     assert told in started(caller, how)["error"]
 
 
+def test_a_new_input_is_not_named_as_another_column_is(caller):
+    table = TABLE.replace("id,x,y,", "id,Cells+,Cells #,")
+    cohort = {"table": caller.load("trial", table)["token"], "label": "state", "pack": ""}
+    assert [each["name"] for each in caller.ask("space/columns", **cohort)["features"]] == ["column_2", "cells", "a"]
+
+
+def test_the_name_that_is_suggested_is_free(caller):
+    space = started(caller, {"axes": ["x", "y"], "shapes": "points"})
+    caller.ask("space/save", **space, name="state_space")
+    assert caller.ask("space/columns", **space)["name"] == "state_space_2"
+
+
+@pytest.mark.parametrize("shapes", ["points", "axes", "polygons", "skeletons"])
+@pytest.mark.parametrize("rescaled", [False, True])
+def test_narrow_axes_far_from_zero_start_as_well_as_any(caller, shapes, rescaled):
+    def accuracy(*axes):
+        space = started(caller, {"axes": axes, "shapes": shapes, "rescaled": rescaled})
+        return float(scored(caller, space)["accuracy"].rstrip("%"))
+
+    assert accuracy("7.4 + x / 1000", "2015 + y / 1000") == pytest.approx(accuracy("x", "y"), abs=2)
+
+
 def test_a_simulated_axis_needs_research(trial):
     trial.with_findings("guess: {formula: x + y, evidence: simulated}")
     how = {"axes": ["x", "guess"], "shapes": "points"}

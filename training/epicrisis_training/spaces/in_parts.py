@@ -18,6 +18,7 @@ from epicrisis_training.spaces.terms import MOST_TERMS, formula, terms_for
 Shapes = Literal["polygons", "skeletons", "axes"]
 
 _PENALTY = 1.0
+_MOST_FINER = 6  # decimals; the engine compares to nine
 
 
 def fitted_formulas(
@@ -35,10 +36,11 @@ def fitted_formulas(
 
 def fitted_memberships(positions: Floats, labels: Indices, shapes: Shapes, reach: Floats) -> list[Membership]:
     """`reach` holds the lower left and upper right corners of the plane."""
-    scatter = regions.Scatter(positions, labels, np.ones(len(labels)))
+    centre, spread = positions.mean(axis=0), positions.std(axis=0)
+    finer = int(np.clip(-np.log10(spread.min()).round(), 0, _MOST_FINER))  # a picked axis may be as narrow as a pH
+    scatter = regions.Scatter(positions, labels, np.ones(len(labels)), regions.DECIMALS + finer)
     if shapes != "polygons":
         return regions.axes(scatter) if shapes == "axes" else regions.skeletons(scatter, reach)
-    centre, spread = positions.mean(axis=0), positions.std(axis=0)
     with threadpool_limits(1):
         plane = least_overlap((positions - centre) / spread, labels, scatter.losses, _PENALTY, np.random.RandomState(0))
     slopes = plane.maps @ plane.slopes / spread[:, np.newaxis]

@@ -27,6 +27,7 @@ from epicrisis.language.yaml_text import flow, yaml_text
 from epicrisis.models.store import ModelStore
 from epicrisis.records.cells import from_text, key_of
 from epicrisis.records.columns import Columns
+from epicrisis.records.headings import Names
 from epicrisis.wording import counted, shortened
 from epicrisis.workbench.degrees import Indices
 from epicrisis.workbench.uploads import Upload
@@ -57,12 +58,12 @@ def distinct_values(upload: Upload, key: str) -> list[str]:
 
 
 def possible_labels(upload: Upload) -> list[str]:
-    headings = upload.table.headings.items()
-    return [heading for key, heading in headings if 2 <= len(distinct_values(upload, key)) <= MAX_CLASSES]
+    headings = {key: heading for key, heading in upload.table.headings.items() if key != "id"}
+    return [heading for key, heading in headings.items() if 2 <= len(distinct_values(upload, key)) <= MAX_CLASSES]
 
 
 def name_for(text: str, otherwise: str) -> str:
-    name = "_".join(re.findall("[a-z0-9]+", text.lower()))
+    name = "_".join(re.findall("[a-z0-9]+", text.lower().replace("%", " percent")))
     return name if is_name(name) and text.isascii() else otherwise
 
 
@@ -84,12 +85,20 @@ class Cohort:
         self._new: dict[str, tuple[str, Type]] = {}  # the heading and the type of each
         header, matched = upload.table.header, self._columns(()).matched
         self.known = {name: header[column.place] for name, column in matched.items() if name != _LABEL}
-        taken = {*(self.pack.order if self.pack else ())}
         for place, heading in enumerate(header):
-            name = name_for(heading, f"column_{place + 1}")
             spoken_for = key_of(heading) in ("", "id", key_of(label)) or heading in self.known.values()
-            if not spoken_for and name not in {*taken, *self._new} and (accepts := self._inferred(key_of(heading))):
+            if not spoken_for and (accepts := self._inferred(key_of(heading))) and (name := self._name_for(place)):
                 self._new[name] = (heading, accepts)
+
+    def _name_for(self, place: int) -> str | None:
+        """One that no other column spells, or `decide` would read the column "CD4-" for a `cd4` drawn on "CD4+"."""
+        header, numbered = self._upload.table.header, f"column_{place + 1}"
+        name = name_for(header[place], numbered)
+        names = Names({name: name}, {})
+        rivals = [each for each in header if each != header[place] and names.split(each, False) == (name, "")]
+        if name in self._new or (rivals and key_of(header[place]) != name):
+            name = numbered
+        return None if self.pack and name in self.pack.order else name
 
     def _inferred(self, key: str) -> Type | None:
         values = distinct_values(self._upload, key)

@@ -1,5 +1,6 @@
 """What the page asks about a space. Each request says all that it needs, and the slow parts are remembered."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Any
@@ -90,10 +91,11 @@ def columns(bench: Bench, request: Labelled) -> dict[str, Any]:
     withheld = bench.decider(request.pack).withheld if pack else ()
     findings = {name: each.subject for name, each in pack.findings.items() if name not in withheld} if pack else {}
     numbers = [(name, heading) for name, heading, accepts, _ in found if accepts.numeric]
+    taken = pack.order if pack else bench.workspace.folders()
     return {
         "classes": cohort.classes,
         "known": len(cohort.known),
-        "name": name_for(f"{request.label} space", "space"),
+        "name": _free_name(name_for(f"{request.label} space", "space"), taken),
         "features": [
             {"name": name, "title": heading, "gaps": gaps, "usual": gaps <= _FEW_GAPS * rows}
             for name, heading, _, gaps in found
@@ -105,6 +107,10 @@ def columns(bench: Bench, request: Labelled) -> dict[str, Any]:
             if name in findings
         ],
     }
+
+
+def _free_name(name: str, taken: Collection[str]) -> str:
+    return next(each for each in (name, *(f"{name}_{n + 2}" for n in range(len(taken)))) if each not in taken)
 
 
 def start(bench: Bench, request: Start) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Where a drawing starts: its axes, fitted or picked, and a first membership for each class."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
@@ -32,8 +33,9 @@ def _training_extra() -> Iterator[None]:
         raise EpicrisisError(f"fitting needs {error.name}; {advice}") from None
 
 
-def _short(value: float) -> float:
-    return float(f"{value:.3g}")
+def _short(value: float, spread: float) -> float:
+    """To a thousandth or so of the spread, which a pH or a year needs more than three digits for."""
+    return round(float(value), 2 - math.floor(math.log10(spread)))
 
 
 def fitted_axes(cohort: Cohort, features: Sequence[str], quadratic: bool, shapes: Shapes) -> list[str]:
@@ -59,7 +61,7 @@ def rescaled(axes: Sequence[str], placed: Measured) -> list[str]:
     positions = np.array(placed.values)
     terms = [text if text.isidentifier() else f"({text})" for text in axes]
     return [
-        f"({term} {'-' if mean > 0 else '+'} {_short(abs(mean)):g}) / {_short(spread):g}"
+        f"({term} {'-' if mean > 0 else '+'} {_short(abs(mean), spread):.15g}) / {_short(spread, spread):.15g}"
         for term, mean, spread in zip(terms, positions.mean(axis=0), positions.std(axis=0), strict=True)
     ]
 
@@ -81,17 +83,17 @@ def _points(positions: Floats, labels: Indices) -> list[Membership]:
     middles = np.array([np.median(positions[labels == label], axis=0) for label in range(labels.max() + 1)])
     across = np.linalg.norm(np.ptp(positions, axis=0)).item()
     most = np.quantile(np.linalg.norm(positions - middles[labels], axis=1), 0.9).item() or across / 10
-    fading = Polyline(((0, 1), (_short(most), 0.5), (_short(most + across), 0)))
-    return [Near((Path(((_short(x), _short(y)),)),), fading) for x, y in middles]
+    fading = Polyline(((0, 1), (_short(most, most), 0.5), (_short(most + across, most), 0)))
+    wide, high = positions.std(axis=0)
+    return [Near((Path(((_short(x, wide), _short(y, high)),)),), fading) for x, y in middles]
 
 
 def own_spaces(pack: Pack, classes: Sequence[str]) -> dict[str, tuple[list[str], Drawing]]:
     """The axes and the drawing of each fuzzy finding that lies in a plane and has just these classes."""
     spelt, found = {key_of(name): name for name in classes}, {}
     for name, finding in pack.findings.items():
-        if isinstance(body := finding.body, Fuzzy) and sorted(key_of(each.name) for each in body.classes) == sorted(
-            spelt
-        ):
+        body = finding.body
+        if isinstance(body, Fuzzy) and sorted(key_of(each.name) for each in body.classes) == sorted(spelt):
             axes = [axis.name for axis in body.axes if isinstance(axis, Name)]
             if len(axes) == len(body.axes) == 2:
                 ranked = [FuzzyClass(spelt[key_of(each.name)], each.membership, each.trust) for each in body.classes]
