@@ -6,25 +6,37 @@ from typing import Any
 from epicrisis.decision import RefusalError
 from epicrisis.engine.decider import Decider
 from epicrisis.language.pack import Pack
+from epicrisis.language.types import Type
 from epicrisis.records.cells import from_text
 from epicrisis.wording import sentence
 from epicrisis.workbench.outline import as_typed
 from epicrisis.workbench.pictures import Trial, contributions, pictures, series
 
+# Series as the engine admitted them, by what was typed. Each keeps its measured pulse, which is slow to fit.
+Admitted = dict[tuple[str, Type], object]
 
-def patient(typed: Mapping[str, str], pack: Pack) -> dict[str, object]:
+
+def patient(typed: Mapping[str, str], pack: Pack, admitted: Admitted) -> dict[str, object]:
     """What was typed is read as a table's cell would be."""
     types = pack.input_types
-    return {name: from_text(text, types[name]) if name in types else text for name, text in typed.items()}
+    return {
+        name: admitted.get((text, types[name])) or from_text(text, types[name]) if name in types else text
+        for name, text in typed.items()
+    }
 
 
-def answers(decider: Decider, typed: Mapping[str, str], opened: Collection[str]) -> dict[str, Any]:
-    """Only the findings that are open get pictures."""
-    pack = decider.pack
+def answers(decider: Decider, typed: Mapping[str, str], opened: Collection[str], admitted: Admitted) -> dict[str, Any]:
+    """Only the findings that are open get pictures. `admitted` is left with this patient's series."""
+    pack, types = decider.pack, decider.pack.input_types
+    read = patient(typed, pack, admitted)
     try:
-        memory = decider.chain(patient(typed, pack))
+        memory = decider.chain(read)
     except RefusalError as refusal:
         return {"refused": refusal.violations}
+    admitted.clear()
+    for name, text in typed.items():
+        if types[name].kind == "series" and read[name]:
+            admitted[text, types[name]] = memory[name].value
     trial = Trial(pack, memory, decider.report(memory))
     findings = {
         name: {
@@ -54,9 +66,9 @@ def answers(decider: Decider, typed: Mapping[str, str], opened: Collection[str])
     }
 
 
-def influences(decider: Decider, typed: Mapping[str, str]) -> dict[str, Any]:
+def influences(decider: Decider, typed: Mapping[str, str], admitted: Admitted) -> dict[str, Any]:
     """What drove each finding and what would change it. This is slower, so the page asks for it apart."""
-    decision = decider.decide(patient(typed, decider.pack), drivers=True, what_if=True)
+    decision = decider.decide(patient(typed, decider.pack, admitted), drivers=True, what_if=True)
     return {
         name: {
             "contributions": contributions(name, decision, decider.pack),

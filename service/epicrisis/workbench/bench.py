@@ -7,6 +7,7 @@ from epicrisis.catalog import BUNDLED_MODELS
 from epicrisis.engine.decider import Decider
 from epicrisis.language.folders import CASES_FILE, MODELS_FOLDER, NO_DRAFTS, Drafts
 from epicrisis.language.loader import load_pack
+from epicrisis.workbench.answers import Admitted
 from epicrisis.workbench.uploads import Uploads
 from epicrisis.workbench.workspace import Workspace
 
@@ -15,6 +16,7 @@ class Bench:
     def __init__(self, root: Path, research: bool) -> None:
         self.workspace = Workspace(root)
         self.uploads = Uploads()
+        self.series: Admitted = {}
         self.research = research
         self._compiled = lru_cache(16)(self._compile)
 

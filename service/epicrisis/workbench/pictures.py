@@ -124,18 +124,13 @@ def _bands(name: str, body: Classify, trial: Trial) -> Picture:
         end = [b.limit + outward.get(b.words, whole) for b in band.bounds if b.words not in ("above", "at least")]
         chosen = band.name == trial.decision.findings[name].value
         extent = (max([low, *start]), min([high, *end]))
-        return {
-            "label": shown(band.name),
-            "text": " and ".join(map(str, band.bounds)),
-            "extent": extent,
-            "chosen": chosen,
-        }
+        as_percent = measure.type.unit == PROBABILITY  # as the patient's value is
+        bounds = [f"{b.words} {number(100 * b.limit)}%" if as_percent else str(b) for b in band.bounds]
+        return {"label": shown(band.name), "text": " and ".join(bounds), "extent": extent, "chosen": chosen}
 
     return {
         "kind": "bands",
         "title": axis_title(measure, trial.pack.written[name]["classify"].text),
-        "extent": (low, high),
-        "limits": [{"value": limit, "text": shown(limit, measure.type.unit)} for limit in limits],
         "bands": sorted(map(drawn, body.bands), key=lambda band: band["extent"]),
         "place": place_on(value, measure, limits),
     }

@@ -57,7 +57,7 @@ class Saved:
 
 @dataclass(frozen=True)
 class Held:
-    table: str
+    table: str = ""
 
 
 def packs(bench: Bench, _: dict[str, Any]) -> dict[str, Any]:
@@ -84,11 +84,12 @@ def open_pack(bench: Bench, request: Draft) -> dict[str, Any]:
 
 
 def decide(bench: Bench, request: Tried) -> dict[str, Any]:
-    return answers.answers(bench.decider(request.pack, request.drafts), request.inputs, request.opened)
+    return answers.answers(bench.decider(request.pack, request.drafts), request.inputs, request.opened, bench.series)
 
 
 def influences(bench: Bench, request: Tried) -> dict[str, Any]:
-    return {"influences": answers.influences(bench.decider(request.pack, request.drafts), request.inputs)}
+    decider = bench.decider(request.pack, request.drafts)
+    return {"influences": answers.influences(decider, request.inputs, bench.series)}
 
 
 def review(bench: Bench, request: Draft) -> dict[str, Any]:
@@ -114,7 +115,7 @@ def case(bench: Bench, request: Case) -> dict[str, Any]:
     text = request.drafts.get(CASES_FILE, stored.text if stored else "")
     if text is None:
         raise EpicrisisError(f"{CASES_FILE} cannot be read as text")
-    added = cases.case_of(request.name, answers.patient(request.inputs, decider.pack), request.expect, decider)
+    added = cases.case_of(request.name, answers.patient(request.inputs, decider.pack, {}), request.expect, decider)
     alone = {CASES_FILE: cases.with_case("", added)}
     if problems := run_cases(
         bench.workspace.folder(request.pack), Decider(decider.pack, research=True), alone
@@ -140,5 +141,6 @@ def load_table(bench: Bench, pack: str, name: str, content: bytes) -> dict[str, 
 
 def forget(bench: Bench, request: Held) -> dict[str, Any]:
     bench.uploads.forget(request.table)
+    bench.series.clear()
     space.forget()
     return {}

@@ -1,6 +1,7 @@
 import pytest
 
 from epicrisis.catalog import pack_folders
+from epicrisis.engine import series
 from tests.service.workbench.pages import Caller
 
 
@@ -55,6 +56,30 @@ def test_thinning_a_long_series_keeps_its_peak(caller, trial):
     (plot,) = pictures(caller, "peak", long=" ".join("9" if place == 4321 else "0" for place in range(1, 10_001)))
     assert [4321, 9] in plot["points"]
     assert len(plot["points"]) <= 2_000
+
+
+def test_the_bands_of_a_probability_are_in_percent_as_its_value_is(tmp_path):
+    caller = Caller(tmp_path, research=True)
+    drafts = {"more.yaml": "findings: {odds: {classify: illness_net, bands: {low: below 0.07, high: at least 0.07}}}"}
+    answer = caller.ask("decide", pack="venous_disease", drafts=drafts, inputs={}, opened=["odds"])
+    assert [band["text"] for band in answer["findings"]["odds"]["pictures"][0]["bands"]] == ["below 7%", "at least 7%"]
+
+
+def test_a_trace_is_fitted_once_until_it_changes_or_the_page_is_closed(caller, monkeypatch):
+    fits, measure = [], series.measure
+    monkeypatch.setattr(series, "measure", lambda *arguments: fits.append(1) or measure(*arguments))
+    first, second, *_ = (each["inputs"] for each in caller.ask("open", pack="umbilical_doppler")["outline"]["examples"])
+
+    def heart_rate(inputs):
+        return caller.ask("decide", pack="umbilical_doppler", inputs=inputs)["findings"]["heart_rate"]["answer"]
+
+    rate = heart_rate(first)
+    assert (heart_rate(first | {"gestational_age": "33"}), len(fits)) == (rate, 1)
+    assert heart_rate(first | {"sample_rate": "90"}) != rate
+    assert heart_rate(second) != rate
+    caller.ask("forget")
+    heart_rate(second)
+    assert len(fits) == 4
 
 
 def test_a_change_on_disk_is_noticed(caller, trial):

@@ -12,6 +12,14 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PAT
 
 PATIENCE = 60_000
 MARKUP = "<img src=x onerror=alert(1)>"
+CROSSINGS = """() => {
+  const nodes = [...document.querySelectorAll(".node")].map((node) => node.getBoundingClientRect());
+  const inNode = ({ x, y }) =>
+    nodes.some((at) => at.left + 1 < x && x + 1 < at.right && at.top < y && y < at.bottom);
+  const along = (line) => Array.from({ length: 20 }, (_, step) =>
+    DOMPoint.fromPoint(line.getPointAtLength(step * line.getTotalLength() / 20)).matrixTransform(line.getScreenCTM()));
+  return [...document.querySelectorAll(".graph path")].flatMap(along).filter(inNode).length;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +68,7 @@ def test_trying_a_patient(page, tmp_path):
     density = finding(page, "bone_density").locator(".answer")
     expect(density).to_have_text("osteoporosis provisional")
     expect(page.get_by_text("That is 58.97 kg.")).to_be_visible()
+    expect(page.get_by_text("kg", exact=True)).to_be_hidden()
 
     neck = page.get_by_role("textbox", name="Femoral neck T-score")
     neck.fill("-27")
@@ -70,6 +79,7 @@ def test_trying_a_patient(page, tmp_path):
     expect(opened(page, "bone_density")).to_contain_text("WHO Technical Report")
     finding(page, "bone_density").get_by_role("button", name=re.compile("^Try it: Osteoporosis")).first.click()
     expect(density).to_contain_text("osteoporosis")
+    expect(finding(page, "bone_density").locator("summary")).to_be_focused()
 
     page.get_by_role("radiogroup", name="Sex").get_by_role("radio", name="female").press("ArrowLeft")
     expect(page.locator(".prompt")).to_contain_text("female or male?")
@@ -101,6 +111,29 @@ def test_pictures(page):
     page.get_by_label("Show").select_option("behind")
     expect(page.locator(".node.behind", has_text="Lowest T-score")).to_be_visible()
     expect(finding(page, "diagnosis").locator(".answered")).to_contain_text("osteoporosis")
+
+
+def test_no_line_of_the_map_passes_behind_a_node(page):
+    page.goto("/#osteoporosis/map")
+    page.get_by_label("Show").select_option("all")
+    assert page.evaluate(CROSSINGS) == 0
+
+
+def test_adding_a_file(page, trial):
+    page.goto("/#trial/edit")
+    press(page, "Add a file")
+    page.keyboard.type("more\n")
+    page.keyboard.type("twice: {formula: 2 * constructor}")
+    editor = page.get_by_role("textbox", name="more.yaml")
+    text = "findings:\n  twice: {formula: 2 * constructor}"
+    expect(editor).to_have_value(text)
+    text += "\ninputs:\n  constructor: {type: number}\n"  # every JavaScript object has one
+    editor.fill(text)
+    press(page, "Save")
+    expect(page.get_by_text("All is saved.")).to_be_visible()
+    assert (trial.path / "more.yaml").read_text() == text
+    page.get_by_role("link", name="Patient").click()
+    expect(page.get_by_role("textbox", name="Constructor")).to_have_value("")
 
 
 def test_editing(page, trial):

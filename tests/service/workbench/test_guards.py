@@ -80,7 +80,7 @@ def test_the_command_keeps_and_prints_nothing_of_a_patient(tmp_path):
 
 
 def test_a_failure_is_logged_without_its_message(caller, monkeypatch, caplog):
-    monkeypatch.setattr(answers, "patient", lambda typed, _: int(typed["x"]))
+    monkeypatch.setattr(answers, "patient", lambda typed, *_: int(typed["x"]))
     assert "failed" in caller.ask("decide", pack="trial", inputs={"x": "77.25"})["error"]
     assert "ValueError" in caplog.text
     assert "77.25" not in caplog.text

@@ -2,13 +2,20 @@
 
 export class Refusal extends Error {}
 
+// With no prototype, an input named `constructor` is like any other.
+export function bare(value) {
+  if (!(value instanceof Object) || Array.isArray(value)) return value;
+  Object.values(value).forEach(bare);
+  return Object.setPrototypeOf(value, null);
+}
+
 async function post(path, options) {
   const response = await fetch(`api/${path}`, { method: "POST", ...options }).catch(() => {
     throw new Refusal(
       "The workbench does not answer. Start it again and keep this page open: your edits are still here.",
     );
   });
-  const answer = await response.json();
+  const answer = bare(await response.json());
   if (answer.error) throw Object.assign(new Refusal(answer.error), { conflict: answer.conflict });
   return answer;
 }

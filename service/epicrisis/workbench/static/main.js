@@ -41,8 +41,9 @@ function followAddress() {
 
 async function listPacks() {
   Object.assign(workspace, await ask("packs"));
-  const group = (label, packs) =>
-    packs.length > 0 && html("optgroup", { label }, options(packs.map(({ name, title }) => [name, title])));
+  const shared = (title) => workspace.packs.filter((pack) => pack.title === title).length > 1;
+  const choice = ({ name, title }) => [name, shared(title) ? `${name}: ${title}` : title];
+  const group = (label, packs) => packs.length > 0 && html("optgroup", { label }, options(packs.map(choice)));
   fill(
     chooser,
     group(
@@ -130,7 +131,7 @@ addEventListener("beforeunload", (event) => {
   if ([...sessions.values()].some((session) => session.edited || session.drawingUnsaved)) event.preventDefault();
 });
 addEventListener("pagehide", () => {
-  for (const { table } of sessions.values()) if (table) ask("forget", { table: table.token }, { keepalive: true });
+  for (const { table } of sessions.values()) ask("forget", { table: table?.token }, { keepalive: true });
 });
 addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refusal) event.preventDefault();

@@ -3,7 +3,7 @@
 import { button, fill, html, labelled, notice, options, svg } from "./dom.js";
 import { deciding } from "./patient/deciding.js";
 import { findingCard } from "./patient/finding.js";
-import { NODE, curve, layout, sourcesAmong } from "./pictures/graph.js";
+import { NODE, layout, sourcesAmong } from "./pictures/graph.js";
 
 const FEW = 20; // a pack with no more definitions than this is shown whole at first
 const SCOPES = [
@@ -50,7 +50,8 @@ export function mapView(session) {
     chosen = name;
     fill(detail, html("h2", { class: "unseen" }, findings[name].title), card.element);
     card.element.open = true;
-    if (document.activeElement === document.body) nodes?.get(name)?.focus(); // a link in the last card was pressed
+    if (!nodes?.has(name)) draw();
+    if (document.activeElement === document.body) nodes.get(name).focus(); // a link in the last card was pressed
   }
 
   function mark() {
@@ -72,29 +73,26 @@ export function mapView(session) {
   function draw() {
     const traced = behind(chosen, (name) => definitions[name].uses);
     const wanted = {
-      findings: (name) => name === chosen || findings[name]?.working === false,
+      findings: (name) => name === chosen || summarised.has(name),
       behind: (name) => traced.has(name),
       working: (name) => findings[name],
       all: () => true,
     }[scope.value];
     sources = sourcesAmong(new Set(Object.keys(definitions).filter(wanted)), definitions);
-    const places = layout(sources);
-    const node = (name, [left, top]) =>
+    const { places, line, width, height } = layout(sources);
+    const node = (name, [left, middle]) =>
       button(
         [html("span", {}, definitions[name].title), html("strong")],
         () => choose(name),
         inputs[name] ? "node input" : "node",
         {
           title: definitions[name].title,
-          style: { left: `${left}px`, top: `${top}px`, width: `${NODE.width}px`, height: `${NODE.height}px` },
+          style: { left: `${left}px`, top: `${middle}px`, width: `${NODE.width}px`, height: `${NODE.height}px` },
         },
       );
     nodes = new Map([...places].map(([name, place]) => [name, node(name, place)]));
     edges = [...sources].flatMap(([name, used]) =>
-      used.map((each) => [svg("path", { d: curve(places.get(each), places.get(name)) }), name]),
-    );
-    const [width, height] = [NODE.width, NODE.height].map(
-      (size, axis) => size + Math.max(0, ...[...places.values()].map((place) => place[axis])),
+      used.map((each) => [svg("path", { d: line(each, name) }), name]),
     );
     fill(
       graph,
@@ -120,14 +118,19 @@ export function mapView(session) {
     ),
     labelled("Show", scope),
   );
-  scope.value = Object.keys(definitions).length <= FEW ? "all" : "findings";
-  choose(Object.keys(findings).find((name) => !findings[name].working) ?? Object.keys(findings)[0]);
-  draw();
+  const summarised = new Set(Object.keys(findings).filter((name) => !findings[name].working));
+  const connected = [...sourcesAmong(summarised, definitions).values()].flat().length > 0;
+  scope.value = connected && Object.keys(definitions).length > FEW ? "findings" : "all";
+  choose([...summarised, ...Object.keys(findings)][0]);
   const element = html(
     "div",
     { class: "map" },
     html("section", {}, heading, html("div", { class: "pane" }, graph)),
     detail,
   );
-  return { element, show: decide };
+  function show() {
+    nodes.get(chosen).scrollIntoView({ block: "nearest", inline: "nearest" });
+    decide();
+  }
+  return { element, show };
 }

@@ -1,11 +1,11 @@
 // What the views of one pack share. It lives in this page's memory, and nowhere else.
 
-import { ask, latest, upload } from "./api.js";
+import { ask, bare, latest, upload } from "./api.js";
 
 export class Session extends EventTarget {
   files = {}; // as last read from disk: {text, version} by name
   drafts = {}; // unsaved text, by file name
-  inputs = {}; // the patient, as typed
+  inputs = bare({}); // the patient, as typed
   outline = null; // null while the pack does not load
   table = null;
   bundled = false;
@@ -72,7 +72,7 @@ export class Session extends EventTarget {
   }
 
   tryPatient(inputs) {
-    this.inputs = { ...inputs };
+    this.inputs = bare({ ...inputs });
     this.go("patient");
   }
 }

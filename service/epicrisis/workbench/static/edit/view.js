@@ -1,7 +1,7 @@
 // Edit a pack's files, and see what the edits do before they are saved.
 
 import { afterPause, ask, latest } from "../api.js";
-import { announce, button, dialog, fill, html, notice, prose, redraw } from "../dom.js";
+import { announce, button, dialog, fill, html, labelled, notice, prose, redraw } from "../dom.js";
 import { changesPanel } from "./changes.js";
 import { editor } from "./editor.js";
 import { reviewed } from "./review.js";
@@ -85,6 +85,29 @@ export function editView(session) {
     if (line) editors.get(file)?.goTo(line, column);
   }
 
+  function addFile() {
+    const title = "Letters, digits, _ and -";
+    const name = html("input", { required: true, autocomplete: "off", pattern: "[\\w\\-]+(\\.yaml)?", title });
+    function add(event) {
+      event.preventDefault();
+      const wanted = name.value.replace(/(\.yaml)?$/, ".yaml");
+      const known = files().find((file) => file.toLowerCase() === wanted.toLowerCase());
+      if (!known) edited(wanted, "findings:\n  ");
+      shown.close();
+      goTo(known ? { file: known } : { file: wanted, line: 2, column: 3 });
+    }
+    const buttons = [button("Cancel", () => shown.close()), html("button", { class: "primary" }, "Add the file")];
+    const shown = dialog(
+      "Add a file",
+      html(
+        "form",
+        { class: "stack", onsubmit: add },
+        labelled("Its name, such as treatment.yaml", name),
+        html("div", { class: "row end" }, buttons),
+      ),
+    );
+  }
+
   async function save() {
     if (saveButton.disabled) return;
     fill(banner);
@@ -145,7 +168,7 @@ export function editView(session) {
       "section",
       { class: "desk", "aria-label": "Editor" },
       html("h1", { class: "unseen" }, "Edit the pack"),
-      tabs,
+      html("div", { class: "tabs" }, tabs, button("Add a file", addFile, "quiet")),
       sheets,
       banner,
       html("div", { class: "heading bar" }, status, html("div", { class: "row" }, revertButton, saveButton)),

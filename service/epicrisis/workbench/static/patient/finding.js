@@ -67,12 +67,20 @@ export function findingCard(name, session, actions) {
     if (!element.open) return;
     changes.ariaBusy = contributions.ariaBusy = "true";
     redraw(pictures, found.pictures, () => found.pictures.map(picture));
-    const used = finding.uses.map((each) => [each, (answers.findings[each] ?? answers.inputs[each]).answer]);
+    const used = finding.uses.map((each) => {
+      const { answer, status } = answers.findings[each] ?? answers.inputs[each];
+      return [each, answers.assumptions[each] && status === "decided" ? `taken as ${answer}` : answer];
+    });
     const missing = found.missing.filter((each) => !answers.assumptions[each]).map((each) => [each]);
     redraw(grounds, [used, missing], () => [
       found.status !== "withheld" && links("Worked out from", used),
       links(found.status === "unknown" ? "Missing" : "Missing, and could change it", missing),
     ]);
+  }
+
+  function tryChange(inputs) {
+    element.firstChild.focus(); // the button will go, and the new answer is here
+    actions.change(inputs);
   }
 
   const change = ({ text, exact, inputs }) =>
@@ -85,7 +93,7 @@ export function findingCard(name, session, actions) {
         text,
         !exact && html("span", { class: "muted" }, " Found by search; a nearer change may exist."),
       ),
-      button("Try it", () => actions.change(inputs), "quiet", { "aria-label": `Try it: ${text}` }),
+      button("Try it", () => tryChange(inputs), "quiet", { "aria-label": `Try it: ${text}` }),
     );
 
   function influence(influences) {

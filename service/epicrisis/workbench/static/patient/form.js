@@ -1,9 +1,11 @@
 // The patient's form, built from the pack's inputs. An empty field is unknown, never zero or no.
 
+import { bare } from "../api.js";
 import { button, fill, html, newId, options, prose, redraw } from "../dom.js";
 import { sparkline } from "../pictures/plots.js";
 
 const MOST_LETTERS_IN_A_ROW = 26; // choices that are longer together go in a list
+const OWN_UNIT = /\d\s*(?!e[-+]?\d)[^\d\s.,;\]-]/i;
 
 function choice(input, labels, set) {
   const choices = [["", "unknown"], ...input.choices];
@@ -31,13 +33,17 @@ function typed(input, labels, set) {
     placeholder: series ? `unknown (${input.count.toLowerCase()}, with commas or spaces between)` : "unknown",
     autocomplete: "off",
     spellcheck: "false",
-    oninput: () => set(box.value),
+    oninput: () => (showUnit(), set(box.value)),
   });
   const unit = input.unit && html("span", { class: "unit", id: newId() }, input.unit);
+  const showUnit = () => unit && (unit.hidden = OWN_UNIT.test(box.value));
   if (unit) box.setAttribute("aria-labelledby", `${labels["aria-labelledby"]} ${unit.id}`);
   return {
     element: html("div", { class: "quantity" }, box, unit),
-    write: (text) => box.value !== text && (box.value = text),
+    write(text) {
+      if (box.value !== text) box.value = text;
+      showUnit();
+    },
     target: () => box,
   };
 }
@@ -70,7 +76,7 @@ function field(name, input, session, changed, hinted) {
     if (questions[0]?.[0] === name) return ["next", [html("strong", {}, "Ask next "), input.ask]];
     const { answer, status } = inputs[name];
     if (assumptions[name] && status === "decided") return ["assumed", `Taken as ${answer}. ${assumptions[name]}`];
-    const converted = input.unit && input.kind !== "series" && Number.isNaN(Number(session.inputs[name] ?? 0));
+    const converted = input.unit && input.kind !== "series" && OWN_UNIT.test(session.inputs[name] ?? "");
     return converted ? ["converted", `That is ${answer}.`] : [];
   }
 
@@ -101,7 +107,7 @@ export function patientForm(session, changed, skip) {
   const write = () => fields.forEach((each) => each.write());
 
   function load(patient) {
-    session.inputs = { ...patient };
+    session.inputs = bare({ ...patient });
     write();
     changed();
   }

@@ -93,10 +93,12 @@ export function patientView(session) {
     );
     speak();
     if (refused) return;
+    const focused = document.activeElement; // a card that moves to another list would lose the focus
     for (const [status, list] of lists) {
       const names = summarised.filter((name) => answers.findings[name].status === status);
       redraw(list, names, () => names.map((name) => cards.get(name).element));
     }
+    focused.focus({ preventScroll: true });
   }
 
   const results = html(

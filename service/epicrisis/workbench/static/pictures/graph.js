@@ -1,7 +1,8 @@
 // Where the nodes of a graph go, and the lines between them.
 
-export const NODE = { width: 196, height: 46, across: 44, down: 10 };
-const SWEEPS = 4;
+export const NODE = { width: 196, height: 46, across: 56, down: 10 };
+const LANE = 8; // the height that a line takes in a column that it crosses
+const SWEEPS = 12;
 
 function remembered(find) {
   const found = new Map();
@@ -16,41 +17,70 @@ export function sourcesAmong(shown, definitions) {
   return new Map([...shown].map((name) => [name, sources(name)]));
 }
 
-// Each node stands just left of its first user. A few sweeps then move it level with its neighbours.
-export function layout(sources) {
-  const users = new Map([...sources.keys()].map((name) => [name, []]));
-  for (const [name, used] of sources) for (const each of used) users.get(each).push(name);
-  const depth = remembered((name) => 1 + Math.max(-1, ...sources.get(name).map(depth)));
-  const columnOf = remembered((name) =>
-    users.get(name).length ? Math.min(...users.get(name).map(columnOf)) - 1 : depth(name),
-  );
-  const columns = [];
-  for (const name of sources.keys()) (columns[columnOf(name)] ??= []).push(name);
-  const rows = new Map(columns.flatMap((column) => column.map((name, row) => [name, row])));
-  const tallest = Math.max(...columns.map((column) => column.length));
-  for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    for (const column of columns) {
-      const pull = (name) => {
-        const near = [...sources.get(name), ...users.get(name)];
-        return near.length ? near.reduce((sum, each) => sum + rows.get(each), 0) / near.length : rows.get(name);
-      };
-      const wanted = new Map(column.map((name) => [name, pull(name)]));
-      let free = 0;
-      column.sort((first, second) => wanted.get(first) - wanted.get(second));
-      column.forEach((name, index) => {
-        rows.set(name, Math.min(Math.max(free, Math.round(wanted.get(name))), tallest - column.length + index));
-        free = rows.get(name) + 1;
-      });
+const level = (slots) => slots.reduce((sum, { y }) => sum + y, 0) / slots.length;
+
+// Moves a column's slots as little as keeps them apart: those that would overlap move as one run.
+function separate(column) {
+  const runs = [];
+  for (const slot of column.sort((first, second) => first.y - second.y)) {
+    let run = { slots: [slot], top: slot.y - slot.room / 2, room: slot.room };
+    while (runs.length && runs.at(-1).top + runs.at(-1).room > run.top) {
+      const above = runs.pop();
+      const slots = [...above.slots, ...run.slots];
+      const top = above.top + ((run.top - above.room - above.top) * run.slots.length) / slots.length;
+      run = { slots, top, room: above.room + run.room };
     }
+    runs.push(run);
   }
-  const place = (name, index) => [
-    name,
-    [index * (NODE.width + NODE.across), rows.get(name) * (NODE.height + NODE.down)],
-  ];
-  return new Map(columns.flatMap((column, index) => column.map((name) => place(name, index))));
+  for (let { slots, top } of runs) for (const slot of slots) slot.y = (top += slot.room) - slot.room / 2;
 }
 
-export function curve([fromX, fromY], [toX, toY]) {
-  const [x, middle] = [fromX + NODE.width, NODE.height / 2];
-  return `M${x} ${fromY + middle}C${x + NODE.across} ${fromY + middle} ${toX - NODE.across} ${toY + middle} ${toX} ${toY + middle}`;
+// Each node stands just left of its first user. To reach later ones, its line has a lane between the nodes of every
+// column on the way. Sweeps to and fro then move nodes and lanes level with their neighbours.
+export function layout(sources) {
+  const names = [...sources.keys()];
+  const usersOf = remembered((name) => names.filter((user) => sources.get(user).includes(name)));
+  const depth = remembered((name) => 1 + Math.max(-1, ...sources.get(name).map(depth)));
+  const columnOf = remembered((name) =>
+    usersOf(name).length ? Math.min(...usersOf(name).map(columnOf)) - 1 : depth(name),
+  );
+  const columns = [];
+  const row = NODE.height + NODE.down;
+  let rows = 0;
+
+  const slotsOf = remembered(() => []); // by column: the node, and then its lanes
+  const slotOf = (name, column = columnOf(name)) => (slotsOf(name)[column] ??= newSlot(name, column));
+  function newSlot(name, column) {
+    const lane = column > columnOf(name);
+    const left = (lane ? [name] : sources.get(name)).map((each) => slotOf(each, column - 1));
+    const y = left.length ? level(left) : row * rows++;
+    const slot = { name, lane, column, y, room: lane ? LANE : row, left, right: [] };
+    for (const each of left) each.right.push(slot);
+    (columns[column] ??= []).push(slot);
+    return slot;
+  }
+  for (const name of names) if (!usersOf(name).length) slotOf(name);
+
+  for (let sweep = 0; sweep <= SWEEPS; sweep++) {
+    const side = sweep % 2 ? "right" : "left";
+    for (const column of sweep % 2 ? columns.toReversed() : columns) {
+      for (const slot of column) if (slot[side].length) slot.y = level(slot[side]);
+      separate(column);
+    }
+  }
+
+  const top = Math.min(...columns.map(([first]) => first.y - first.room / 2));
+  const at = ({ column, y }) => [column * (NODE.width + NODE.across), Math.round(y - top)];
+  function line(used, user) {
+    const points = [...slotsOf(used).slice(columnOf(used), columnOf(user)), slotOf(user)].map(at);
+    const bend = ([x, y], index) =>
+      `H${x - NODE.across}C${x - NODE.across / 2} ${points[index][1]} ${x - NODE.across / 2} ${y} ${x} ${y}`;
+    return `M${points[0][0] + NODE.width} ${points[0][1]}${points.slice(1).map(bend).join("")}`;
+  }
+  return {
+    places: new Map(columns.flat().flatMap((slot) => (slot.lane ? [] : [[slot.name, at(slot)]]))), // left and middle
+    line,
+    width: columns.length * (NODE.width + NODE.across) - NODE.across,
+    height: Math.max(...columns.map((column) => column.at(-1).y + column.at(-1).room / 2)) - top,
+  };
 }

@@ -4,21 +4,20 @@ import { html } from "../dom.js";
 import { percent, share } from "./chart.js";
 import { curves, plane, series } from "./plots.js";
 
-function bands({ title, extent, limits, bands, place }) {
-  const at = (value) => ({ left: percent(share(value, extent)) });
-  const band = ({ label, text, extent: [start, end], chosen }) => {
-    const style = { ...at(start), width: percent(Math.max(0, share(end, extent) - share(start, extent))) };
-    return html("span", { class: chosen ? "band chosen" : "band", style, title: `${label}: ${text}` }, label);
+// The bands are equally wide, so that a narrow one can be read. The patient's place is to scale within its own.
+function bands({ title, bands, place }) {
+  const flag = ([start, end]) => {
+    const left = percent(start < end ? share(place.value, [start, end]) : 0.5);
+    return html("span", { class: "flag pointing", style: { left } }, place.text);
   };
-  const key = ({ label, text, chosen }) => html("span", {}, html(chosen ? "strong" : "span", {}, `${label}: ${text}`));
-  const ruler = html(
-    "div",
-    { class: "bands", "aria-hidden": "true" },
-    bands.map(band),
-    place && html("span", { class: "flag pointing", style: at(place.value) }, place.text),
-    limits.map(({ value, text }) => html("span", { class: "limit", style: at(value) }, text)),
-  );
-  return [title, ruler, html("p", { class: "legend" }, bands.map(key))];
+  const band = ({ label, text, extent, chosen }) =>
+    html(
+      "li",
+      { class: chosen && "chosen" },
+      html("span", { class: "band" }, label, chosen && place && flag(extent)),
+      text,
+    );
+  return [title, html("ol", { class: "bands" }, bands.map(band))];
 }
 
 function bars({ title, extent, bars }) {

@@ -16,7 +16,7 @@ export function figures({ accuracy, rates, confusion }, classes, placed) {
   const named = (index) => html("span", { class: "class-name" }, mark(index), classes[index]);
   const unclassed = confusion.reduce((sum, row) => sum + row.at(-1), 0);
   const headings = [
-    "Is",
+    "Truly",
     ...classes.map((name, index) =>
       html("span", { title: name }, mark(index), html("span", { class: "unseen" }, name)),
     ),

@@ -41,10 +41,11 @@ export function boundaryHandles(drawing, chart, titles) {
     };
     const handle = (label, kind, turns, limit = (by) => by) => {
       const value = () => mean(turns.map((turn) => values()[turn]));
+      const along = kind === "boundary" ? 0.96 : 0.9 - 0.05 * (turns[0] % 2); // close edges must not hide each other
       return {
         label: `${label} on ${titles[axis]}`,
         kind: `${kind} ${axis ? "up" : "across"}`,
-        at: () => point(value(), (kind === "boundary" ? 0.95 : 0.89) - 0.13 * (rank % 7)),
+        at: () => point(value(), along - 0.17 * (rank % 5)),
         value: () => [value()],
         guide: () => [point(value(), 0), point(value(), 1)],
         limit: (step) => step.map((by, each) => (each === axis ? limit(by) : 0)),

@@ -149,6 +149,7 @@ export function spaceView(session) {
         ),
       ),
     );
+    message.scrollIntoView({ block: "nearest" });
   }
 
   function cleared() {
