@@ -30,7 +30,7 @@ class Row(NamedTuple):
 class Table:
     """The header is the row near the top that has most of the `names`. Rows above it and empty rows are passed over.
 
-    A workbook has no `delimiter`. `progress` gives the share of the file that has been read.
+    A workbook has no `delimiter`.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Table:
         delimiter: str = ",",
         progress: Callable[[], float] = float,
     ) -> None:
-        self.path, self.delimiter, self.progress = path, delimiter, progress
+        self.path, self.delimiter, self._progress = path, delimiter, progress
         self._lines = (line for line in lines if any(str(cell).strip() for cell in line[1]))
         opening = list(islice(self._lines, _SAMPLE))
         stems = set(map(stem, names))
@@ -56,6 +56,13 @@ class Table:
         self._keys = [key_of(heading) for heading in self.header]
         self.headings = {key: heading for key, heading in zip(self._keys, self.header, strict=True) if key}
         self.sample = [self._row(*line) for line in below]
+
+    def progress(self) -> float:
+        """The share of the file that has been read."""
+        try:
+            return self._progress()
+        except ValueError:  # a caller that reads ahead, perhaps in a thread, has finished the file and closed it
+            return 1
 
     def require_distinct(self, keys: Iterable[str]) -> None:
         for key in filter(None, keys):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from epicrisis import EpicrisisError, Patient, RefusalError
 from epicrisis.language.types import Type
+from epicrisis.records import xlsx
 from epicrisis.records.columns import Columns
 from epicrisis.records.numerals import DoubtfulError, read_numeral
 from epicrisis.records.patients import read_table
@@ -183,6 +184,17 @@ def test_a_label_may_end_in_a_sign_and_a_series_in_a_separator():
     inputs, labels = {"cd4": Type("number"), "skin": Type("series")}, {"cd4": "CD4+", "skin": "Warmth %"}
     (record,) = read_table(Path("a.csv"), inputs, print, labels=labels, content=b'CD4+,Warmth %\n5,"31.5, 31.6, "')
     assert record.patient.inputs == {"cd4": "5", "skin": ["31.5", "31.6"]}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_progress_is_whole_once_the_file_is_closed(tmp_path, name):
+    if name == "a.csv":
+        (tmp_path / name).write_text("x\n1")
+    else:
+        with xlsx.writing(tmp_path / name, ["x"], [9]) as write:
+            write([1.0])
+    (record,) = read_table(tmp_path / name, {"x": Type("number")}, print)
+    assert record.columns.table.progress() == 1
 
 
 def test_an_initial_must_belong_to_one_choice():
