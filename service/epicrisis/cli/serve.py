@@ -23,6 +23,7 @@ def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
 
 
 def serve(
+    context: typer.Context,
     listen: Annotated[str, _option("listen", "HOST:PORT", "Where gRPC is served.")] = "127.0.0.1:50051",
     http: Annotated[str | None, _option("http", "HOST:PORT", "Also serve CDS Hooks, JSON and metrics.")] = None,
     kb: Annotated[Path | None, _option("kb", "DIR", "Serve the packs here, and reload them when edited.")] = None,
@@ -55,8 +56,7 @@ def serve(
     from epicrisis.server.logs import log_as_json
     from epicrisis.server.settings import Settings
 
-    if audit is not None and no_audit:
-        raise typer.BadParameter("it contradicts --audit, or EPICRISIS_AUDIT", param_hint="--no-audit")
+    audit = _audit_url(context, audit, no_audit)
     access = _access(tls_cert, tls_key, client_ca, tokens, trusted_proxy)
     addresses = (
         _address(listen, "--listen", access.fit_for_a_network),
@@ -68,10 +68,6 @@ def serve(
     origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
     if not all(re.fullmatch(r"https?://[^/*]+", origin) for origin in origins):
         raise typer.BadParameter("it must be one site, such as https://ehr.example.org", param_hint="--allow-origin")
-    if not audit and not no_audit:
-        from epicrisis.audit.log import default_url
-
-        audit = default_url()
     settings = Settings(
         *addresses, access, kb, research, audit, SiteMapping(mapping) if mapping else None, keys, cds_url, origins
     )
@@ -88,6 +84,19 @@ def serve(
         from epicrisis.server.supervisor import supervise
 
         asyncio.run(supervise(settings, workers))
+
+
+def _audit_url(context: typer.Context, url: str | None, no_audit: bool) -> str | None:
+    if url is not None and no_audit:
+        url_source, flag_source = map(context.get_parameter_source, ["audit", "no_audit"])
+        if url_source is flag_source:
+            raise typer.BadParameter("it contradicts --audit", param_hint="--no-audit")
+        no_audit = flag_source is not None and flag_source.name == "COMMANDLINE"
+    if no_audit:
+        return None
+    from epicrisis.audit.database import default_url
+
+    return url or default_url()
 
 
 def _access(

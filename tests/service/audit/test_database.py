@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import inspect
 
-from epicrisis.audit.database import Database
+from epicrisis.audit.database import Database, default_url
 from epicrisis.audit.entry import AuditError
-from epicrisis.audit.log import AuditLog, default_url
+from epicrisis.audit.log import AuditLog
 from epicrisis.audit.tables import metadata
 from epicrisis.audit.verify import verify
 from tests.postgres import PASSWORD

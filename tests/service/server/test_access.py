@@ -117,7 +117,16 @@ def test_settings_come_from_the_environment_too(started, certificates, monkeypat
     (found,) = started
     assert (found.listen, found.http, found.audit, found.research) == (("::1", 7), ("localhost", 9), audit, True)
     assert ([*found.access.tokens.values()], found.access.trusted_proxy) == (["pharmacy"], False)
-    assert run("serve", "--no-audit").status == 2
+
+
+def test_the_command_line_wins_over_the_environment_on_auditing(started, monkeypatch, audit):
+    assert run("serve", "--audit", audit, "--no-audit").status == 2
+    monkeypatch.setenv("EPICRISIS_AUDIT", audit)
+    run("serve", "--no-audit")
+    monkeypatch.setenv("EPICRISIS_NO_AUDIT", "1")
+    assert run("serve").status == 2
+    run("serve", "--audit", audit)
+    assert [settings.audit for settings in started] == [None, audit]
 
 
 def test_a_bad_certificate_file_is_named(started, certificates, tmp_path):
