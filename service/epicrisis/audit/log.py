@@ -9,19 +9,18 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from epicrisis.audit.database import Database, default_url
+from epicrisis.audit.database import Database
 from epicrisis.audit.entry import AuditError, Entry
 from epicrisis.audit.sealing import Sealed, Sealer
 from epicrisis.audit.writer import GROUP, Writer
-
-__all__ = ["AuditLog", "default_url"]
 
 TIMEOUT = 5.0  # seconds from `record` to its outcome
 MAX_WAITING = 10_000  # entries
 
 _IDLE = 1.0  # seconds between looks at the database when there is nothing to write
 _TICK = 0.1
-_LINGER = 0.01  # seconds that a commit may wait for its quorum
+_LINGER = 0.002  # seconds that a commit waits for its quorum, before it looks whether the process is busy
+_MOST_LINGERS = 5
 _MOST_QUORUM = 8  # entries; larger groups save little more
 _MOST_HUNG = 3  # threads left behind, each of which holds a connection
 
@@ -146,9 +145,15 @@ class AuditLog:
         """On a quick disk each decision would get its own commit, which costs four times a share of one.
 
         The quorum rises only while calls overlap, and falls when it is not met, so a lone caller is not kept waiting.
+        An idle process has no decision on its way, and waiting on would hold a quick caller to a slow one's pace.
         """
-        if self._waiting and not self._changed.wait_for(lambda: self._waiting_entries >= self._quorum, _LINGER):
-            self._quorum = self._waiting_entries
+        for _ in range(_MOST_LINGERS):
+            started = time.process_time()
+            if not self._waiting or self._changed.wait_for(lambda: self._waiting_entries >= self._quorum, _LINGER):
+                return
+            if time.process_time() - started < _LINGER / 5:
+                break
+        self._quorum = self._waiting_entries
 
     def _finish(self, fault: AuditError | None) -> None:
         with self._changed:

@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,21 @@ def test_a_lone_caller_is_not_kept_waiting_for_others(file_url, decider, monkeyp
         assert [log.record([entry(decider)]).result(PATIENCE / 2) for _ in range(20)] == [None] * 20
 
 
+@pytest.mark.parametrize("busy", [False, True])
+def test_a_commit_waits_for_a_group_only_while_the_process_is_busy(file_url, decider, monkeypatch, busy):
+    looks = count(step=busy)
+    monkeypatch.setattr(log_module.time, "process_time", lambda: next(looks))
+    monkeypatch.setattr(log_module, "_MOST_LINGERS", 10**9)
+    with AuditLog(file_url, timeout=PATIENCE) as log:
+        log._quorum = 2  # as after calls that overlapped
+        first = log.record([entry(decider)])
+        if busy:
+            wait_until(lambda: next(looks) > 50)
+            assert not first.done()
+            log.record([entry(decider)])
+        assert first.result(PATIENCE / 2) is None
+
+
 def test_a_request_may_be_empty_or_larger_than_a_group(url, decider):
     write(url)
     fill(url, decider, 2 * GROUP + 1)
@@ -113,7 +129,9 @@ def test_the_queue_is_bounded(file_url, decider, monkeypatch):
     monkeypatch.setattr(log_module, "MAX_WAITING", 3)
     with AuditLog(file_url, timeout=PATIENCE) as log, locked(file_url):
         outcomes = [log.record([entry(decider)]) for _ in range(7)]
-        assert "over 3 decisions are waiting" in str(outcomes[-1].exception(0))
+        refused = [each for each in outcomes if each.done()]  # the writer takes up to 3 off the queue, at any moment
+        assert 1 <= len(refused) <= 4
+        assert all("over 3 decisions are waiting" in str(each.exception()) for each in refused)
 
 
 def test_closing_commits_what_waits_and_refuses_more(url, decider):
