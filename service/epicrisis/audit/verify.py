@@ -46,6 +46,7 @@ class _Verifier:
         self._connection = connection
         self._ends: dict[str, tuple[int, str]] = {}  # each writer's last position and hash
         self._manifests: set[str] = set()
+        self._oldest = "9"  # the earliest time of a decision so far, as text
 
     def faults(self, last: int, earlier_head: str | None) -> Iterator[str]:
         reached = earlier_head in (None, ORIGIN)
@@ -80,10 +81,12 @@ class _Verifier:
         elif is_altered(row):
             return f"{_named(row)} was altered"
         elif row.pruned_before:
-            self.verdict.prunes.append(f"{row.time}: {row.caller} pruned the decisions before {row.pruned_before}")
+            did = "began, but did not finish, pruning" if self._oldest < row.pruned_before else "pruned"
+            self.verdict.prunes.append(f"{row.time}: {row.caller} {did} the decisions before {row.pruned_before}")
         else:
             self.verdict.decisions += 1
             self._manifests.add(row.manifest)
+            self._oldest = min(self._oldest, str(row.time))
         return None
 
     def _unmarked_prunes(self) -> Iterator[str]:

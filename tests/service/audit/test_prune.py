@@ -36,7 +36,7 @@ def test_removing_the_marker_is_found(url, decider):
     assert "no prune accounts for it" in verify(url).faults[0]
 
 
-def test_one_cut_short_still_verifies(file_url, decider, monkeypatch):
+def test_one_cut_short_still_verifies_and_is_told_until_it_is_finished(file_url, decider, monkeypatch):
     fill(file_url, decider, PAGE + 1)
     with monkeypatch.context() as patch:
         patch.setattr(prune_module.time, "sleep", lambda _: 1 / 0)
@@ -44,6 +44,9 @@ def test_one_cut_short_still_verifies(file_url, decider, monkeypatch):
             prune(file_url, datetime.now(UTC), "me")
     verdict = verify(file_url)
     assert (verdict.faults, verdict.decisions) == ([], 1)
+    assert "me began, but did not finish, pruning" in verdict.prunes[0]
+    prune(file_url, datetime.now(UTC), "me")
+    assert ["me pruned the" in line for line in verify(file_url).prunes] == [True, True]
 
 
 def test_no_trace_of_a_patient_stays_in_the_files_of_a_log_in_use(file_url, bone, decider, tmp_path):
