@@ -17,7 +17,7 @@ from epicrisis.language.mapping import SiteMapping
 from epicrisis.messages import encode_decision
 from epicrisis.server import metrics
 from epicrisis.server.failures import STATUS_CODES, CallError, FailedError, error_message
-from epicrisis.server.limits import MAX_BATCH, MAX_CALLS, MAX_PATIENTS, MAX_REFERENCE
+from epicrisis.server.limits import MAX_BATCH, MAX_BYTES, MAX_CALLS, MAX_PATIENTS, MAX_REFERENCE
 from epicrisis.server.turns import Turns
 from epicrisis.v1 import decision_pb2 as pb
 
@@ -65,7 +65,7 @@ class Core:
         self._research = research
         self._turns = Turns()
         self._batches = asyncio.Semaphore(_BATCHES_AT_ONCE)
-        self._calls = self._patients = 0
+        self._calls = self._patients = self._bytes = 0
 
     @property
     def ready(self) -> bool:
@@ -92,11 +92,13 @@ class Core:
         """
         require_batch_size(len(requests))
         self._turns.arrivals += 1
-        if self._calls >= MAX_CALLS or self._patients + len(requests) > MAX_PATIENTS:
+        size = sum(each.size for each in requests if isinstance(each, Request))
+        if self._calls >= MAX_CALLS or self._patients + len(requests) > MAX_PATIENTS or self._bytes + size > MAX_BYTES:
             raise CallError(StatusCode.RESOURCE_EXHAUSTED, "the service is overloaded; try again shortly")
         deciders = self.deciders
         self._calls += 1
         self._patients += len(requests)
+        self._bytes += size
         try:
             async with self._batches if len(requests) > 1 else nullcontext():
                 results = [await self._result(each, deciders) for each in requests]
@@ -105,6 +107,7 @@ class Core:
         finally:
             self._calls -= 1
             self._patients -= len(requests)
+            self._bytes -= size
         for request, result in zip(requests, results, strict=True):
             pack = request.pack if isinstance(request, Request) and request.pack in deciders else ""
             metrics.count_patient(pack, "OK" if isinstance(result, Answer) else STATUS_CODES[result.code].name)

@@ -16,7 +16,8 @@ from epicrisis.server.failures import STATUS_CODES, CallError, Context, abort, e
 from epicrisis.server.limits import MAX_STREAMS, STREAM_GRACE
 
 _LULL_SECONDS = 0.1
-_MOST_LULLS = 20
+_LOOKS = 20
+_BARRED_LOOKS = 5
 
 
 class Method(NamedTuple):
@@ -31,6 +32,9 @@ class Gate(grpc.GenericRpcHandler):
         self._methods = methods
         self._access = access
         self._called = False
+        self._unbarred = asyncio.Event()
+        self._unbarred.set()
+        self._closing_time: float | None = None  # for streams
         self._open: Counter[tuple[str, str]] = Counter()
         self._ends: set[asyncio.Timeout] = set()
 
@@ -49,18 +53,27 @@ class Gate(grpc.GenericRpcHandler):
         return handler(partial(self._call, method, caller))
 
     async def wind_down(self) -> None:
-        """Stopping gRPC cancels the calls that it has not yet handed over, so wait for a lull. Then end the streams."""
-        for _ in range(_MOST_LULLS):
+        """Stop gRPC straight after. That cancels the calls that it has not yet handed over, so it must be in a lull."""
+        if not await self._lull(_LOOKS):
+            self._unbarred.clear()  # this makes one, since most callers send no more until they are answered
+            await self._lull(_BARRED_LOOKS)
+            self._unbarred.set()
+        self._closing_time = asyncio.get_running_loop().time() + STREAM_GRACE
+        for end in self._ends:
+            end.reschedule(self._closing_time)
+
+    async def _lull(self, looks: int) -> bool:
+        for _ in range(looks):
             self._called = False
             await asyncio.sleep(_LULL_SECONDS)
             if not self._called:
-                break
-        for end in self._ends:
-            end.reschedule(asyncio.get_running_loop().time() + STREAM_GRACE)
+                return True
+        return False
 
     async def _call(self, method: Method, caller: str | None, sent: Any, context: Context) -> bytes | None:
         started, code = perf_counter(), "CANCELLED"
         try:
+            await self._unbarred.wait()
             caller = caller or self._named_by_certificate(context)
             answer = partial(self._stream, method) if method.streams else method.answer
             reply = await answer(sent, context, caller)
@@ -71,9 +84,11 @@ class Gate(grpc.GenericRpcHandler):
         except Exception as error:  # gRPC would log it and send it, patient's values and all
             message = error_message(error)
             code = STATUS_CODES[message.code].name
-            await abort(context, message)
         finally:
             metrics.count_call(method.name, code, None if method.streams else perf_counter() - started)
+        # gRPC keeps what `abort` raises in a cycle, so it must lead neither to the request nor to the error above.
+        del sent
+        return await abort(context, message)
 
     async def _stream(self, method: Method, stream: Any, context: Context, caller: str) -> None:
         key = method.name, caller
@@ -81,7 +96,7 @@ class Gate(grpc.GenericRpcHandler):
             raise CallError(StatusCode.RESOURCE_EXHAUSTED, f"{MAX_STREAMS:,} such streams are open already")
         self._open[key] += 1
         try:
-            async with asyncio.timeout(None) as end:
+            async with asyncio.timeout_at(self._closing_time) as end:
                 self._ends.add(end)
                 await method.answer(stream, context, caller)
         except TimeoutError:

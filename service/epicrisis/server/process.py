@@ -19,6 +19,8 @@ from epicrisis.wording import listing
 # How long a busy thread keeps the GIL from the event loop, which needs it several times for each call.
 _SWITCH_SECONDS = 0.0005
 
+SIGNALS = signal.SIGTERM, signal.SIGINT, signal.SIGHUP
+
 
 async def serve_alone(settings: Settings) -> None:
     stopping = stop_on_signals()
@@ -62,6 +64,7 @@ def stop_on_signals() -> asyncio.Event:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)  # a worker is born with them blocked
     return stopping
 
 

@@ -30,14 +30,18 @@ class DecisionService:
 
     async def decide_stream(self, stream: AsyncIterator[bytes], context: Context, caller: str) -> None:
         async for sent in stream:
-            request = read_request(sent)
-            try:
-                (result,) = await self._core.decide([request], caller)
-            except CallError as error:
-                if error.code is not grpc.StatusCode.RESOURCE_EXHAUSTED:
-                    raise
-                result = error_message(error, request.reference)
-            await context.write(write_result(result))
+            await context.write(await self._streamed(sent, caller))
+
+    async def _streamed(self, sent: bytes, caller: str) -> bytes:
+        """Apart from the loop, so that an idle stream does not hold on to its last patient and their pack."""
+        request = read_request(sent)
+        try:
+            (result,) = await self._core.decide([request], caller)
+        except CallError as error:
+            if error.code is not grpc.StatusCode.RESOURCE_EXHAUSTED:
+                raise
+            result = error_message(error, request.reference)
+        return write_result(result)
 
     async def list_packs(self, sent: bytes, context: Context, caller: str) -> bytes:
         parsed(pb.ListPacksRequest, sent)

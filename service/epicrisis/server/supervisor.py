@@ -3,6 +3,7 @@
 import asyncio
 import json
 import pickle
+import signal
 import socket
 import sys
 from asyncio.subprocess import PIPE, Process
@@ -14,7 +15,7 @@ from epicrisis.server import metrics
 from epicrisis.server.limits import CALL_GRACE
 from epicrisis.server.logs import log
 from epicrisis.server.ports import address_of, claim, reserve
-from epicrisis.server.process import announce, reloading_shelf, stop_on_signals, until
+from epicrisis.server.process import SIGNALS, announce, reloading_shelf, stop_on_signals, until
 from epicrisis.server.settings import Settings
 from epicrisis.server.shelf import Deciders
 
@@ -62,7 +63,12 @@ class _Worker:
     async def start(self) -> None:
         command = sys.executable, "-P", "-m", "epicrisis.server.worker"
         inherited = [] if self._web is None else [self._web]
-        self._process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, pass_fds=inherited)
+        # Ctrl-C and systemd signal the workers too, and one that is still starting could not handle it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+        try:
+            self._process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, pass_fds=inherited)
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
         self._send(pickle.dumps((self._settings, self._web)) + self._version)
 
     async def ready(self) -> str:

@@ -1,9 +1,12 @@
 """Too much, too large, too slow and malformed."""
 
+import gc
 import queue
 import random
 import threading
 import time
+import weakref
+from collections import Counter
 from contextlib import contextmanager
 
 import grpc
@@ -13,8 +16,9 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from epicrisis.messages import framed
-from epicrisis.server.limits import MAX_BATCH, MAX_CALLS, MAX_MESSAGE_BYTES, MAX_PATIENTS, MAX_REFERENCE
+from epicrisis.server.limits import MAX_BATCH, MAX_BYTES, MAX_CALLS, MAX_MESSAGE_BYTES, MAX_PATIENTS, MAX_REFERENCE
 from epicrisis.server.service import SERVICE_NAME
+from epicrisis.server.wire import read_request
 from epicrisis.v1 import decision_pb2 as pb
 from epicrisis.v1.decision_pb2_grpc import DecisionServiceStub
 from tests.serving import failure, fields_at_fault, health, in_process
@@ -79,6 +83,37 @@ def test_overload_is_refused_while_the_rest_still_wait(stub, channel, held, size
     held.let_go.set()
     assert [call.code() for call in calls].count(StatusCode.OK) == room
     assert stub.Decide(GOOD).decision.id
+
+
+def test_large_messages_are_overload_sooner(stub, held):
+    large = pb.DecideRequest(pack="trial", inputs={"x": "1" * (MAX_MESSAGE_BYTES - 100)})
+    first = stub.Decide.future(HELD)
+    eventually(lambda: held.begun)
+    room = MAX_BYTES // MAX_MESSAGE_BYTES
+    calls = [stub.Decide.future(large) for _ in range(room + 1)]
+    eventually(lambda: any(call.done() for call in calls))
+    held.let_go.set()
+    codes = Counter(call.code() for call in calls)
+    assert codes == {StatusCode.INVALID_ARGUMENT: room, StatusCode.RESOURCE_EXHAUSTED: 1}
+    assert first.result().decision.id
+    assert fields_at_fault(failure(stub.Decide, large)) == {"x"}
+
+
+def test_a_refused_request_is_freed_without_waiting_for_the_collector(stub, monkeypatch):
+    kept = weakref.WeakSet()
+
+    def read(sent):
+        request = read_request(sent)
+        kept.add(request.read)  # which holds the parsed message
+        return request
+
+    monkeypatch.setattr("epicrisis.server.service.read_request", read)
+    gc.disable()
+    try:
+        assert fields_at_fault(failure(stub.Decide, pb.DecideRequest(pack="trial", inputs={"x": [1]}))) == {"x"}
+        eventually(lambda: not kept)
+    finally:
+        gc.enable()
 
 
 def test_early_batches_finish_before_late_ones_begin(stub, held):

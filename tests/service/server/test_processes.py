@@ -2,8 +2,13 @@
 
 import os
 import queue
+import signal
+import socket
+import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
 
 import grpc
 import httpx
@@ -15,7 +20,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from epicrisis import Client, EpicrisisError
 from epicrisis.v1 import decision_pb2 as pb
 from epicrisis.v1.decision_pb2_grpc import DecisionServiceStub
-from tests.serving import failure, logged, running
+from tests.serving import Load, failure, health, in_process, logged, running
 from tests.support import EPICRISIS, eventually, served
 
 EITHER_WAY = pytest.mark.parametrize("workers", [(), ("--workers", "2")], ids=["alone", "workers"])
@@ -54,6 +59,18 @@ def test_it_does_not_start_without_its_audit_log(trial, workers):
     url = f"sqlite:///{trial.path}/pack.yaml/audit.sqlite"
     fault = refusal("--listen", "127.0.0.1:0", "--kb", trial.path, "--audit", url, *workers)
     assert fault.startswith("error: cannot create the audit log")
+
+
+def test_no_port_answers_before_it_is_ready(trial, tmp_path, audit):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    with closing(sqlite3.connect(tmp_path / "audit.sqlite")) as other, ThreadPoolExecutor(1) as thread:
+        other.execute("BEGIN EXCLUSIVE")  # so the service loads its packs, waits for its log, and gives up
+        fault = thread.submit(refusal, "--listen", address, "--kb", trial.path, "--audit", audit)
+        while not wait([fault], 0.1).done:
+            with grpc.insecure_channel(address) as channel:
+                assert failure(health, channel).code() is StatusCode.UNAVAILABLE
+    assert "database is locked" in fault.result()
 
 
 @EITHER_WAY
@@ -106,6 +123,29 @@ def test_sigterm_lets_open_calls_finish(trial, tmp_path, audit, workers):
         feed.put(None)
     assert (len(logged(audit)), [child for child in children if child.is_running()]) == (3_001, [])
     assert {line["level"] for line in service.log()} == {"info"}
+
+
+def test_stopping_under_load_cancels_no_call(trial, monkeypatch):
+    monkeypatch.setattr("epicrisis.server.gate._LOOKS", 1)
+    monkeypatch.setattr("epicrisis.server.gate._LULL_SECONDS", 1)  # so that a stalled test is not taken for a lull
+    with ExitStack() as callers:
+        with in_process({"trial": trial.load()}) as address:
+            load = callers.enter_context(Load(address, callers=32))
+            load.goes_on(100)
+        eventually(lambda: load.failures)
+    assert set(load.failures) == {StatusCode.UNAVAILABLE}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_workers_start_stops_them_cleanly(trial, number):
+    command = [EPICRISIS, "serve", "--listen", "127.0.0.1:0", "--kb", trial.path, "--no-audit", "--workers", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, process_group=0) as service:
+        try:
+            eventually(lambda: len(psutil.Process(service.pid).children()) == 2)
+        finally:
+            os.killpg(service.pid, number)
+        _, log = service.communicate()
+    assert (service.returncode, b"Traceback" in log) == (0, False)
 
 
 def test_a_dead_worker_comes_back_on_the_last_good_version(trial, tmp_path):
