@@ -103,6 +103,15 @@ def test_what_cannot_be_drawn_says_why(caller, how, told):
     assert told in started(caller, how)["error"]
 
 
+def test_a_saved_space_reads_the_column_that_it_was_drawn_on(caller, tmp_path):
+    (tmp_path / "patients.csv").write_text(table := TABLE.replace("id,x,y,", "id,Cells %,Cells #,"))
+    space = started(caller, {"axes": ["cells_percent", "cells"], "shapes": "points"}, "", table)
+    caller.ask("space/save", **space, name="drawn")
+    decisions = run("decide", tmp_path / "drawn", tmp_path / "patients.csv", "--json").lines
+    calls = [["early", "late", "well"][call] for call in scored(caller, space)["calls"]]
+    assert [each["findings"][0]["value"] for each in decisions] == calls
+
+
 def test_a_new_input_is_not_named_as_another_column_is(caller):
     table = TABLE.replace("id,x,y,", "id,Cells+,Cells #,")
     cohort = {"table": caller.load("trial", table)["token"], "label": "state", "pack": ""}
