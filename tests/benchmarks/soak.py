@@ -21,7 +21,7 @@ ALLOWED_GROWTH = 1.05
 
 
 def soak(folder):
-    """Yield the resident megabytes after each reload."""
+    """Yield its megabytes after each reload. Mapped files are left out: Linux drops idle ones, which hides growth."""
     pack = shutil.copytree(ROOT / "kb/osteoporosis", folder / "osteoporosis")
     header, patients = (pack / "pack.yaml").read_text(), list(examples("osteoporosis").values())
     with (
@@ -43,7 +43,8 @@ def soak(folder):
             list(callers.map(stub.DecideBatch, batches))
             list(callers.map(stub.Decide, requests[-SINGLES:]))
             eventually(lambda done=done: len(service.log("reloaded")) == done)
-            yield process.memory_info().rss / 1e6
+            memory = process.memory_info()
+            yield (memory.rss - memory.shared) / 1e6
         decided = service.metric("epicrisis_decisions_total", code="OK")
         assert decided == RELOADS * len(requests)
         print(f"{decided:,.0f} decisions and {RELOADS} reloads took {sum(process.cpu_times()[:2]):.0f} s of CPU")
@@ -53,6 +54,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         sizes = list(soak(Path(scratch)))
     tenths = [median(sizes[start : start + RELOADS // 10]) for start in range(0, RELOADS, RELOADS // 10)]
-    print("Resident MB in each tenth:", *(f"{size:.0f}" for size in tenths))
+    print("Private MB in each tenth:", *(f"{size:.0f}" for size in tenths))
     if tenths[-1] > ALLOWED_GROWTH * tenths[1]:  # the first is spent filling caches
         sys.exit("Memory grew.")
