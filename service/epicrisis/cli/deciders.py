@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import groupby, tee
 from pathlib import Path
@@ -37,7 +36,7 @@ class Source(NamedTuple):
             yield from zip(behind, answers, strict=True)
 
     def bundle_answer(self, bundle: bytes, given: Sequence[str], **options: object) -> tuple[Record, Answer]:
-        """`given` are inputs to add, each as NAME=VALUE. The patient's id comes back as the reference."""
+        """`given` are inputs to add, each as NAME=VALUE."""
         written = dict(each.partition("=")[::2] for each in given)
         try:
             decision = self.decide_bundle(bundle, inputs := typed(written, self.inputs), **options)
@@ -45,10 +44,8 @@ class Source(NamedTuple):
             return Record("", refusal), refusal
         assert decision.intake is not None
         assert isinstance(inputs, dict)
-        patient = Patient(
-            inputs | {each.input: each.value for each in decision.intake.origins}, decision.intake.patient
-        )
-        return Record("", patient), replace(decision, reference=patient.reference)
+        inputs |= {each.input: each.value for each in decision.intake.origins}
+        return Record("", Patient(inputs, decision.reference)), decision
 
 
 @contextmanager

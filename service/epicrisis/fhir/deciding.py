@@ -34,7 +34,8 @@ def decide_bundle(
     if not isinstance(bundle, Bundle):
         bundle = Bundle(parse_json(bundle) if isinstance(bundle, str | bytes) else bundle)
     found, intake = read_bundle(decider, bundle, day, inputs or {}, mapping)
-    decision = replace(decider.decide(found, reference, drivers=drivers, what_if=what_if), intake=intake)
+    decision = decider.decide(found, reference or intake.patient, drivers=drivers, what_if=what_if)
+    decision = replace(decision, intake=intake)
     return with_fhir(decision, decider.pack, mapping) if fhir else decision
 
 

@@ -109,7 +109,9 @@ class DecideRequest(_message.Message):
     pack: _builtins.str
     """The pack's name, such as "osteoporosis"."""
     reference: _builtins.str
-    """Any text of the caller's, up to 1,000 characters. It comes back unchanged."""
+    """Any text of the caller's, up to 1,000 characters. It comes back unchanged. With a bundle, it is by default the
+    patient's, such as "Patient/123".
+    """
     drivers: _builtins.bool
     """Have each model say what drove it, in its reason and in `contributions`. It costs some milliseconds."""
     what_if: _builtins.bool

@@ -52,6 +52,7 @@ def test_a_bundle_is_decided_alike_in_process_over_grpc_and_as_json(bone, servic
         with pytest.raises(RefusalError, match="bundle: it is not valid JSON"):
             client.decide_bundle("osteoporosis", "{")
     assert (remote.findings, remote.intake) == (local.findings, local.intake)
+    assert remote.reference == local.reference == "Patient/p"  # else the audit log could not be searched for her
     assert json.loads(remote.fhir)["entry"][0]["resource"]["id"] == remote.id
     for sent in (CHART, json.dumps(CHART)):
         decision = web.post("/v1/decide", json={"pack": "osteoporosis", "bundle": sent, "asOf": DAY}).json()["decision"]
