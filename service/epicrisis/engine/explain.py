@@ -189,15 +189,11 @@ def passed_on(expression: Expression) -> Callable[[Memory], str]:
 def measured(expression: Expression) -> Callable[[Memory, Sequence[float], list[str]], str]:
     """Name a number and give its value, with enough digits to show its side of each boundary: "the age, 72 years"."""
     evaluate, unit = evaluator(expression), expression.type.unit
-    name, label = (expression.name, expression.label) if isinstance(expression, Name) else ("", "")
-    describe = working(expression)
+    describe = (lambda *_: expression.label) if isinstance(expression, Name) else working(expression)
 
     def explain(memory: Memory, boundaries: Sequence[float], clauses: list[str]) -> str:
-        outcome, short = evaluate(memory), memory.shown.get(name)
-        for boundary in boundaries:
-            if -_ROUNDING < outcome.value - boundary < _ROUNDING:
-                short = None
-        told = f"{label or describe(memory, clauses)}, {short or quantity(outcome.value, unit, boundaries)}"
+        outcome = evaluate(memory)
+        told = f"{describe(memory, clauses)}, {quantity(outcome.value, unit, boundaries)}"
         return f"{told} at {outcome.detail}" if outcome.detail else told
 
     return explain
