@@ -25,6 +25,7 @@ class RuleBase:
         self.pattern_counts = [len(rule) for rule in self.rules]
         self.rules_matching: dict[str, list[int]] = {}
         for index, (rule, activation) in enumerate(zip(self.rules, self.activations, strict=True)):
+            # The run loop reads both at each firing, so sharing the empty ones spares the processor's cache.
             activation.key, activation.facts, activation.context = rule.salience, (), _NO_VARIABLES
             for pattern in rule:
                 self.rules_matching.setdefault(pattern["that"], []).append(index)
