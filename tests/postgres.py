@@ -70,8 +70,10 @@ class Postgres:
         return f"postgresql://epicrisis:{PASSWORD}@127.0.0.1:{self.port}/{database}"
 
     def _run(self, program, *arguments):
-        command = [programs() / program, *arguments]
-        subprocess.run(command, cwd=self._folder, user=self._user, stdout=subprocess.DEVNULL, check=True)
+        # subprocess's own `user` makes a full fork, whose copy of gRPC can crash while a test's callers are at work.
+        as_user = ["setpriv", "--reuid", self._user] if self._user else []
+        command = [*as_user, programs() / program, *arguments]
+        subprocess.run(command, cwd=self._folder, stdout=subprocess.DEVNULL, check=True)
 
 
 @pytest.fixture(scope="module")
