@@ -1,8 +1,9 @@
 """What a caller gets back, in process or from the client: a decision, or a refusal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from epicrisis.errors import EpicrisisError
@@ -48,6 +49,52 @@ class Finding(NamedTuple):
     what_if: tuple[WhatIf, ...] = ()
 
 
+@dataclass(slots=True)
+class Outline:
+    """A finding without its value and reason. Most decisions have the same few, and so share the work on them."""
+
+    finding: Finding
+    encoded: bytes = b""  # left here by the first message that needs it
+
+
+Row = tuple[Outline, float | bool | str | tuple[float, ...] | None, str, Mapping[str, float] | None]
+
+
+class Findings(Mapping[str, Finding]):
+    """By name, in the pack's order. The service sends the rows as they are, and never builds a Finding."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows  # each an outline, a value, a reason, and any degrees
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> "Findings":
+        return cls([(Outline(each), each.value, each.because, each.degrees) for each in findings])
+
+    @cached_property
+    def _by_name(self) -> dict[str, Finding]:
+        built = {}
+        for outline, value, because, degrees in self.rows:
+            blank = outline.finding
+            finding = tuple.__new__(Finding, (blank.name, blank.status, value, because, *blank[4:]))  # thrice as quick
+            built[blank.name] = finding._replace(degrees=degrees) if degrees else finding
+        return built
+
+    def __getitem__(self, name: str) -> Finding:
+        return self._by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return repr(self._by_name)
+
+    def values(self) -> ValuesView[Finding]:
+        return self._by_name.values()
+
+
 class Question(NamedTuple):
     input: str
     text: str
@@ -90,7 +137,7 @@ class Decision:
     pack: str
     fingerprint: str
     reference: str
-    findings: Mapping[str, Finding]
+    findings: Findings
     questions: tuple[Question, ...]
     assumptions: tuple[Assumption, ...]
     intake: Intake | None = None

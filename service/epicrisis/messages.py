@@ -2,15 +2,26 @@
 
 import struct
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from numbers import Real
-from operator import attrgetter
 from typing import Any
 
 from google.protobuf.json_format import ParseDict
 from google.protobuf.struct_pb2 import Struct, Value
 
-from epicrisis.decision import Assumption, Decision, Finding, Intake, Origin, Question, SetAside, Status, WhatIf
+from epicrisis.decision import (
+    Assumption,
+    Decision,
+    Finding,
+    Findings,
+    Intake,
+    Origin,
+    Outline,
+    Question,
+    SetAside,
+    Status,
+    WhatIf,
+)
 from epicrisis.evidence import Evidence
 from epicrisis.v1 import decision_pb2 as pb
 
@@ -19,11 +30,8 @@ EVIDENCE_NAMES = {evidence: f"EVIDENCE_{evidence.name}" for evidence in Evidence
 
 _STATUSES = {pb.Status.Value(name): status for status, name in STATUS_NAMES.items()}
 _EVIDENCE = {pb.Evidence.Value(name): evidence for evidence, name in EVIDENCE_NAMES.items()}
-_PLAIN_FIELDS = ("name", "uses", "missing", "provisional", "title", "unit", "source", "working")
-_OUTLINE = attrgetter("status", "evidence", *_PLAIN_FIELDS)  # none of these holds a patient's value
 
 _LENGTH_DELIMITED = 2
-_BECAUSE = pb.Finding.BECAUSE_FIELD_NUMBER
 _DOUBLE = struct.Struct("<d")
 _NUMBER_HEADER = pb.Finding(value=Value(number_value=0)).SerializeToString()[: -_DOUBLE.size]
 
@@ -60,7 +68,8 @@ def _write_value(given: object, message: Value, nested: bool = False) -> None:
 
 
 def read_inputs(message: Struct) -> dict[str, object]:
-    return {name: _read_value(value) for name, value in message.fields.items()}
+    fields = message.fields
+    return {name: (value := fields[name]).number_value or _read_value(value) for name in fields}
 
 
 def _read_value(message: Value) -> Any:
@@ -76,11 +85,10 @@ def _read_value(message: Value) -> Any:
 
 def framed(field: int, content: bytes) -> bytes:
     """A serialised message or text, as a field of another message. Fields may be joined in any order."""
-    return _field_header(field, len(content)) + content
+    return _header(field, len(content)) + content
 
 
-@lru_cache(maxsize=8192)
-def _field_header(field: int, length: int) -> bytes:
+def _header(field: int, length: int) -> bytes:
     header = bytearray()
     for number in (field << 3 | _LENGTH_DELIMITED, length):
         while number > 0x7F:
@@ -90,60 +98,81 @@ def _field_header(field: int, length: int) -> bytes:
     return bytes(header)
 
 
+_finding_header = lru_cache(4096)(partial(_header, pb.Decision.FINDINGS_FIELD_NUMBER))
+_because_header = lru_cache(4096)(partial(_header, pb.Finding.BECAUSE_FIELD_NUMBER))
+
+
 def encode_decision(decision: Decision) -> bytes:
     """A serialised Decision message. Most of one recurs, and joining those parts is much quicker than building it."""
-    head = pb.Decision(
-        id=decision.id, pack=decision.pack, fingerprint=decision.fingerprint, reference=decision.reference
-    )
-    parts = [head.SerializeToString(), _encoded_questions(decision.questions, decision.assumptions)]
-    for finding in decision.findings.values():
-        value, because = finding.value, finding.because.encode()
-        entry = _encoded_outline(*_OUTLINE(finding)) + _field_header(_BECAUSE, len(because)) + because
+    parts = [
+        framed(pb.Decision.ID_FIELD_NUMBER, decision.id.encode()),
+        framed(pb.Decision.REFERENCE_FIELD_NUMBER, decision.reference.encode()),
+        _encoded_head(decision.pack, decision.fingerprint, decision.questions, decision.assumptions),
+    ]
+    for outline, value, because, degrees in decision.findings.rows:
+        text = because.encode()
+        entry = (outline.encoded or _encoded_outline(outline)) + _because_header(len(text)) + text
         if type(value) is float:
             entry += _NUMBER_HEADER + _DOUBLE.pack(value)
-        elif isinstance(value, bool | str):
-            entry += _encoded_answer(value)
-        if finding.degrees or finding.possible or finding.contributions or finding.what_if or type(value) is tuple:
-            entry += _encoded_extras(finding)
-        parts += (_field_header(pb.Decision.FINDINGS_FIELD_NUMBER, len(entry)), entry)
+        elif value is not None:
+            entry += _encoded_value(value) if type(value) is tuple else _encoded_class(value)
+        if degrees:
+            entry += b"".join([_degree_header(label) + _DOUBLE.pack(degree) for label, degree in degrees.items()])
+        parts += (_finding_header(len(entry)), entry)
     if decision.intake or decision.fhir:
         parts.append(_encoded_records(decision))
     return b"".join(parts)
 
 
-@lru_cache(maxsize=4096)
-def _encoded_outline(status: Status, evidence: Evidence, *others: Any) -> bytes:
-    fields = dict(zip(_PLAIN_FIELDS, others, strict=True))
-    fields |= {"status": STATUS_NAMES[status], "evidence": EVIDENCE_NAMES[evidence]}
-    return pb.Finding(**fields).SerializeToString()
-
-
-@lru_cache(maxsize=1024)
-def _encoded_answer(value: bool | str) -> bytes:
-    entry = pb.Finding()
-    _write_value(value, entry.value)
-    return entry.SerializeToString()
-
-
 @lru_cache(maxsize=256)
-def _encoded_questions(questions: tuple[Question, ...], assumptions: tuple[Assumption, ...]) -> bytes:
+def _encoded_head(
+    pack: str, fingerprint: str, questions: tuple[Question, ...], assumptions: tuple[Assumption, ...]
+) -> bytes:
     return pb.Decision(
+        pack=pack,
+        fingerprint=fingerprint,
         questions=[pb.Question(input=name, text=text) for name, text in questions],
         assumptions=[pb.Assumption(input=name, text=text) for name, text in assumptions],
     ).SerializeToString()
 
 
-def _encoded_extras(finding: Finding) -> bytes:
-    entry = pb.Finding(degrees=dict(finding.degrees), contributions=dict(finding.contributions))
-    if isinstance(finding.value, tuple):
-        _write_value(finding.value, entry.value)
+def _encoded_outline(outline: Outline) -> bytes:
+    finding = outline.finding
+    entry = pb.Finding(
+        name=finding.name,
+        status=pb.Status.Value(STATUS_NAMES[finding.status]),
+        uses=finding.uses,
+        missing=finding.missing,
+        evidence=pb.Evidence.Value(EVIDENCE_NAMES[finding.evidence]),
+        provisional=finding.provisional,
+        title=finding.title,
+        unit=finding.unit,
+        source=finding.source,
+        working=finding.working,
+        contributions=dict(finding.contributions),
+    )
     for value in finding.possible:
         _write_value(value, entry.possible.add())
     for change in finding.what_if:
         written = entry.what_if.add(input=change.input, text=change.text, exact=change.exact)
         _write_value(change.value, written.value)
         _write_value(change.becomes, written.becomes)
+    outline.encoded = entry.SerializeToString()
+    return outline.encoded
+
+
+def _encoded_value(value: object) -> bytes:
+    entry = pb.Finding()
+    _write_value(value, entry.value)
     return entry.SerializeToString()
+
+
+_encoded_class = lru_cache(1024)(_encoded_value)
+
+
+@lru_cache(maxsize=1024)
+def _degree_header(label: str) -> bytes:
+    return pb.Finding(degrees={label: 1}).SerializeToString()[: -_DOUBLE.size]
 
 
 def _encoded_records(decision: Decision) -> bytes:
@@ -159,7 +188,7 @@ def read_decision(message: pb.Decision) -> Decision:
         pack=message.pack,
         fingerprint=message.fingerprint,
         reference=message.reference,
-        findings={entry.name: _read_finding(entry) for entry in message.findings},
+        findings=Findings.of(map(_read_finding, message.findings)),
         questions=tuple(Question(each.input, each.text) for each in message.questions),
         assumptions=tuple(Assumption(each.input, each.text) for each in message.assumptions),
         intake=_read_intake(message.intake) if message.HasField("intake") else None,

@@ -8,6 +8,7 @@ from typing import Any
 from epicrisis.precision import DECIMALS, compare
 
 PROBABILITY = "probability"
+ROUNDING = 0.06  # a number that is further than this from a boundary keeps its side when it is printed short
 
 _SPOKEN_UNITS = {"a": " years", "mo": " months", "wk": " weeks", "d": " days", "Cel": " °C", "%": "%", "": ""}
 _LONGEST_QUOTE = 60
@@ -32,7 +33,10 @@ def number(value: float, against: Sequence[float] = ()) -> str:
 
 
 def _on_the_same_sides(printed: float, value: float, boundaries: Sequence[float]) -> bool:
-    return all(compare(printed, boundary) == compare(value, boundary) for boundary in boundaries)
+    for boundary in boundaries:
+        if abs(value - boundary) <= ROUNDING and compare(printed, boundary) != compare(value, boundary):
+            return False
+    return True
 
 
 def quantity(value: float, unit: str, against: Sequence[float] = ()) -> str:

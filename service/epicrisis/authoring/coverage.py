@@ -39,7 +39,7 @@ class Target:
             holds = evaluator(self.condition)
             return any(holds(memory).value for memory in memories)
         decided = (memory for memory in memories if memory[self.owner].status is Status.DECIDED)
-        return any(memory.reasons[self.owner].answered_by == self.place for memory in decided)
+        return any(memory.answered_by.get(self.owner) == self.place for memory in decided)
 
 
 def memory_of(decider: Decider, patient: Mapping[str, object]) -> Memory | None:

@@ -34,7 +34,7 @@ class RuleBase:
 def _action(step: Step) -> Callable[..., None]:
     fire = step.fire
 
-    def action(engine: "StockEngine", **_: object) -> None:
+    def action(engine: "StockEngine") -> None:
         engine.new_facts = fire(engine.memory)
 
     action.__name__ = step.name

@@ -19,41 +19,51 @@ _WORKED_OUT = "all that follows from the inputs by formulas is worked out"
 
 
 def compile_steps(plan: Plan) -> Iterator[Step]:
-    """Assumptions and formulas that wait for no rule, band or model share the first firing, as they choose nothing."""
-    first: dict[str, Callable[[Memory], Facts]] = {}
+    """Assumptions, conditions and formulas choose nothing, so those that wait for no other firing share the first."""
+    first: list[tuple[str, Callable[[Memory], Facts]]] = []
     others: list[Step] = []
-    for name, step in _steps(plan):
-        if name and all(fact in first for fact in step.needs):
-            first[name] = step.fire
+    settled: set[str] = set()
+    tested: set[str] = set()  # facts that a condition in the first firing may declare
+    for definition, step in _steps(plan):
+        is_formula = isinstance(definition, Finding) and isinstance(definition.body, Formula)
+        needs = tuple(fact for fact in step.needs if fact not in settled)
+        if not tested.issuperset(needs) or (isinstance(definition, Finding) and not is_formula):
+            others.append(replace(step, needs=needs or (_WORKED_OUT,)))
+        elif isinstance(definition, list):
+            tested.update(fact for finding in definition for fact in plan.start_of(finding))
+            first.append(("", step.fire))
         else:
-            others.append(step)
+            settled.add(definition.subject.name)
+            first.append((definition.subject.name if is_formula else "", step.fire))
+    awaited = {fact for step in others for fact in step.needs}
 
     def work_out(memory: Memory) -> Facts:
-        for fire in first.values():
-            fire(memory)
-        return (_WORKED_OUT,)
+        facts = [_WORKED_OUT]
+        for name, fire in first:
+            if name not in memory:  # or its condition has settled it
+                facts += fire(memory)
+        return tuple(awaited.intersection(facts))
 
     yield Step("work out what follows from the inputs", (), work_out)
-    for step in others:
-        yield replace(step, needs=tuple(_WORKED_OUT if fact in first else fact for fact in step.needs))
+    yield from others
 
 
-def _steps(plan: Plan) -> Iterator[tuple[str, Step]]:
-    """Each step, with its name if it is an assumption's or a formula's."""
+def _steps(plan: Plan) -> Iterator[tuple[Input | Finding[Body] | list[Finding[Body]], Step]]:
+    """Each step after those that it needs, with the input or finding that it is for, or the findings that it gates."""
+    running = [plan.pack[name] for name in plan.pack.order if name not in plan.withheld]
     # Findings with the same condition share its test, unless one waits to be demanded.
-    gated: dict[tuple[Expression, Facts], list[Finding[Body]]] = {}
-    for name in plan.pack.order:
-        definition = plan.pack[name]
-        if isinstance(definition, Input):
-            if definition.assumption:
-                yield name, _assume(name, definition.assumption, plan)
-        elif name not in plan.withheld:
-            if definition.applies_when:
-                gated.setdefault((definition.applies_when, plan.demand_for(definition)), []).append(definition)
-            for step in STEPS[definition.body.kind](definition, plan):
-                yield name if isinstance(definition.body, Formula) else "", step
-    for (condition, demand), findings in gated.items():
-        yield "", _gate(findings, condition, demand, plan)
+    gated: dict[tuple[Expression | None, Facts], list[Finding[Body]]] = {}
+    for each in running:
+        if isinstance(each, Finding):
+            gated.setdefault((each.applies_when, plan.demand_for(each)), []).append(each)
+    for each in running:
+        if isinstance(each, Finding):
+            condition, demand = each.applies_when, plan.demand_for(each)
+            if condition and (findings := gated.pop((condition, demand), None)):
+                yield findings, _gate(findings, condition, demand, plan)
+            yield from ((each, step) for step in STEPS[each.body.kind](each, plan))
+        elif each.assumption:
+            yield each, _assume(each.subject.name, each.assumption, plan)
 
 
 def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
@@ -71,7 +81,7 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
             memory.assumed |= bit
             memory.hold(name, Outcome(DECIDED, stand_in.value, missing))
             if (source := origin(memory)) in memory.reasons:
-                memory.reasons[name] = memory.reasons[source]
+                memory.retell(name, source)
         elif condition.value and stand_in.status is NOT_APPLICABLE:
             memory[name] = stand_in.also_missing(missing)
         else:

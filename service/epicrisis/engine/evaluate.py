@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
-from operator import eq, itemgetter, ne
+from operator import itemgetter
 
 from epicrisis.engine.arithmetic import STRICT, why_undefined
 from epicrisis.engine.memory import Memory
@@ -21,10 +21,9 @@ from epicrisis.engine.outcome import (
 from epicrisis.engine.series import SERIES_FUNCTIONS, elementwise
 from epicrisis.engine.sums import plain_sum
 from epicrisis.language.expressions import COMPARISONS, Constant, Expression, Name, Operation, names_in
+from epicrisis.precision import NOISE
 
 Evaluator = Callable[[Memory], Outcome]
-
-_EXACT = {"==": eq, "!=": ne}
 
 
 def evaluator(expression: Expression) -> Evaluator:
@@ -38,7 +37,7 @@ def evaluator(expression: Expression) -> Evaluator:
     operands, turn = [evaluator(operand) for operand in expression.operands], id(expression)
     match expression:
         case Operation("and" | "or" as word):
-            return _Connective(tuple(operands), word == "or", turn).evaluate
+            return _Connective(tuple(operands), word == "or", decided(word == "and"), turn).evaluate
         case Operation("not"):
             return _negation(*operands)
         case Operation("if"):
@@ -52,12 +51,15 @@ def evaluator(expression: Expression) -> Evaluator:
         case Operation("lowest_known" | "highest_known" as word):
             sites = [operand.at if isinstance(operand, Name) else "" for operand in expression.operands]
             return _extreme_known(operands, sites, sign=1 if word == "lowest_known" else -1)
-        case Operation(symbol, (_, Constant(limit))) if symbol in COMPARISONS:
-            return _Threshold(operands[0], (STRICT if isinstance(limit, float) else _EXACT)[symbol], limit).evaluate
+        case Operation(symbol, (_, Constant(float() as limit))) if symbol in COMPARISONS:
+            sides = [decided(STRICT[symbol](side, 0.0)) for side in (-1.0, 0.0, 1.0)]
+            return _Threshold(operands[0], limit, *sides).evaluate
+        case Operation("==" | "!=" as symbol, (_, Constant(value))):
+            return _equality(operands[0], value, equal=symbol == "==")
     function = STRICT[expression.operator]
     if expression.type.kind == "series" and expression.operator not in SERIES_FUNCTIONS:
         function = elementwise(function)
-    return _strict(expression.operator, function, operands)
+    return (_strict_pair if len(operands) == 2 else _strict)(expression.operator, function, operands)
 
 
 def _sum(work_out: Callable[[Memory], float], names: Sequence[str]) -> Evaluator:
@@ -79,16 +81,29 @@ def _sum(work_out: Callable[[Memory], float], names: Sequence[str]) -> Evaluator
 @dataclass(frozen=True, slots=True)
 class _Threshold:
     operand: Evaluator
-    holds: Callable[..., bool]
-    limit: object
+    limit: float
+    below: Outcome
+    at: Outcome
+    above: Outcome
 
     def evaluate(self, memory: Memory) -> Outcome:
         outcome = self.operand(memory)
         if outcome.value is None:
             return outcome
-        if outcome.missing:
-            return Outcome(DECIDED, self.holds(outcome.value, self.limit), outcome.missing)
-        return TRUE if self.holds(outcome.value, self.limit) else FALSE
+        excess = outcome.value - self.limit
+        result = self.above if excess > NOISE else self.below if excess < -NOISE else self.at
+        return Outcome(DECIDED, result.value, outcome.missing) if outcome.missing else result
+
+
+def _equality(operand: Evaluator, value: object, equal: bool) -> Evaluator:
+    def evaluate(memory: Memory) -> Outcome:
+        outcome = operand(memory)
+        if outcome.value is None:
+            return outcome
+        holds = (outcome.value == value) is equal
+        return Outcome(DECIDED, holds, outcome.missing) if outcome.missing else TRUE if holds else FALSE
+
+    return evaluate
 
 
 def _negation(operand: Evaluator) -> Evaluator:
@@ -109,15 +124,32 @@ def _strict(operator: str, function: Callable[..., object], operands: Sequence[E
             missing |= outcome.missing
         if None in values:
             return blocked_by(outcomes)
-        try:
-            value = function(*values)
-            if isinstance(value, float) and not isfinite(value):
-                raise OverflowError
-        except (ArithmeticError, ValueError) as error:
-            return Outcome(NOT_APPLICABLE, None, missing, why_undefined(operator, error))
-        return Outcome(DECIDED, value, missing)
+        return _applied(operator, function, values, missing)
 
     return evaluate
+
+
+def _strict_pair(operator: str, function: Callable[..., object], operands: Sequence[Evaluator]) -> Evaluator:
+    """As `_strict`, in half the time."""
+    first, second = operands
+
+    def evaluate(memory: Memory) -> Outcome:
+        left, right = first(memory), second(memory)
+        if left.value is None or right.value is None:
+            return blocked_by((left, right))
+        return _applied(operator, function, (left.value, right.value), left.missing | right.missing)
+
+    return evaluate
+
+
+def _applied(operator: str, function: Callable[..., object], values: Sequence[object], missing: int) -> Outcome:
+    try:
+        value = function(*values)
+        if isinstance(value, float) and not isfinite(value):
+            raise OverflowError
+    except (ArithmeticError, ValueError) as error:
+        return Outcome(NOT_APPLICABLE, None, missing, why_undefined(operator, error))
+    return Outcome(DECIDED, value, missing)
 
 
 def either(outcomes: Mapping[int, Outcome], decisive: bool, assumed: int) -> tuple[Outcome, int | None]:
@@ -141,19 +173,20 @@ def either(outcomes: Mapping[int, Outcome], decisive: bool, assumed: int) -> tup
 class _Connective:
     operands: tuple[Evaluator, ...]
     decisive: bool
+    neutral: Outcome
     turn: int
 
     def evaluate(self, memory: Memory) -> Outcome:
-        neutral, others = FALSE if self.decisive else TRUE, {}
+        others = {}
         for index, operand in enumerate(self.operands):
             outcome = operand(memory)
-            if outcome is not neutral:
+            if outcome is not self.neutral:
                 if outcome.value is self.decisive and not outcome.missing & ~memory.assumed:
                     memory.turns[self.turn] = index
                     return outcome
                 others[index] = outcome
         if not others:
-            return neutral
+            return self.neutral
         outcome, memory.turns[self.turn] = either(others, self.decisive, memory.assumed)
         return outcome
 

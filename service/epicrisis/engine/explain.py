@@ -14,12 +14,11 @@ from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE
 from epicrisis.engine.templates import Piece, Working, assembled, literal, value_of
 from epicrisis.language.expressions import MIRRORED, Constant, Expression, Name, Operation
 from epicrisis.precision import compare
-from epicrisis.wording import PROBABILITY, listing, quantity, shown
+from epicrisis.wording import PROBABILITY, ROUNDING, listing, quantity, sentence, shown
 
 Grounds = Callable[[Memory], list[str]]  # the list may be shared, so it is never changed
 
 _LONGEST_RETOLD = 4  # clauses of another finding; past that, its name stands for them
-_ROUNDING = 0.006  # a value that is further than this from a boundary keeps its side when it is printed short
 
 # How to say a comparison when the left is below, at and above the right, so that it reads as the rule or its opposite.
 _SIDES = {
@@ -56,6 +55,15 @@ PHRASES = {
 def joined(clauses: Sequence[str]) -> str:
     distinct = dict.fromkeys(clauses)
     return (", and " if len(distinct) < 3 else "; ").join(distinct)
+
+
+def stated(clauses: Sequence[str]) -> str:
+    match clauses:
+        case [only]:
+            return sentence(only)
+        case [first, second] if first != second:
+            return sentence(f"{first}, and {second}")
+    return sentence(joined(clauses))
 
 
 def grounds(condition: Expression) -> Grounds:
@@ -97,9 +105,11 @@ class _Stated:
         self._retells = (not name.if_false, not name.if_true)
 
     def clauses(self, memory: Memory) -> list[str]:
-        value, retold = memory[self._name].value, memory.clauses.get(self._name)
-        if retold and self._retells[value] and len(retold) <= _LONGEST_RETOLD:
-            return retold
+        value = memory[self._name].value
+        if self._name in memory.clauses and self._retells[value]:
+            retold = memory.clauses[self._name]
+            if len(retold) <= _LONGEST_RETOLD:
+                return retold
         return [self._if_true if value else self._if_false]
 
 
@@ -119,7 +129,12 @@ class _Connective:
 
     def clauses(self, memory: Memory) -> list[str]:
         taken = memory.turns.get(self._turn)
-        return together(self._telling, memory) if taken is None else self._parts[taken](memory)
+        if taken is not None:
+            return self._parts[taken](memory)
+        clauses = []
+        for part in self._telling:
+            clauses += part(memory)
+        return clauses
 
 
 def _label(expression: Expression) -> str:
@@ -189,11 +204,12 @@ def passed_on(expression: Expression) -> Callable[[Memory], str]:
 def measured(expression: Expression) -> Callable[[Memory, Sequence[float], list[str]], str]:
     """Name a number and give its value, with enough digits to show its side of each boundary: "the age, 72 years"."""
     evaluate, unit = evaluator(expression), expression.type.unit
-    describe = (lambda *_: expression.label) if isinstance(expression, Name) else working(expression)
+    name, describe = (expression, None) if isinstance(expression, Name) else (None, working(expression))
 
     def explain(memory: Memory, boundaries: Sequence[float], clauses: list[str]) -> str:
         outcome = evaluate(memory)
-        told = f"{describe(memory, clauses)}, {quantity(outcome.value, unit, boundaries)}"
+        value = memory.shown[name.name] if name and not boundaries else quantity(outcome.value, unit, boundaries)
+        told = f"{describe(memory, clauses) if describe else _label(expression)}, {value}"
         return f"{told} at {outcome.detail}" if outcome.detail else told
 
     return explain
@@ -237,7 +253,7 @@ class _Threshold:
 
     def clauses(self, memory: Memory) -> list[str]:
         outcome = memory[self._name]
-        if abs(difference := outcome.value - self._limit) > _ROUNDING:
+        if abs(difference := outcome.value - self._limit) > ROUNDING:
             value, side = memory.shown[self._name], self._sides[0 if difference < 0 else 2]
         else:
             value, side = quantity(outcome.value, self._unit, [self._limit]), self._sides[compare(difference, 0) + 1]

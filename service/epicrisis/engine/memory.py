@@ -2,30 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 from epicrisis.engine.drivers import Drivers
 from epicrisis.engine.outcome import NOT_APPLICABLE, Outcome
 from epicrisis.language.types import Scalar
 
 Facts = tuple[str, ...]
-
-NO_DEGREES: Mapping[str, float] = MappingProxyType({})
-
-
-class Reason(NamedTuple):
-    """What a firing has to say. Why a finding is unknown or does not apply is read from its outcome."""
-
-    text: str = ""
-    answered_by: int | None = None  # the place of the rule or stage that answered, as written; None for `otherwise`
-    possible: tuple[Scalar, ...] = ()
-    degrees: Mapping[str, float] = NO_DEGREES
-    drivers: Drivers | None = None
-    caveats: tuple[str, ...] = ()  # sentences of `text` that an ensemble or a cascade must repeat
-
-
-NO_REASON = Reason()
 
 
 class Memory(dict[str, Outcome]):
@@ -38,31 +21,44 @@ class Memory(dict[str, Outcome]):
         self.turns: dict[int, int | None] = {}  # which operand settled an `and`, `or`, `if` or `first_known`, by its id
         self.wants_drivers = False
         self.assumed = 0
-        self.reasons: dict[str, Reason] = {}
         self.basis: dict[str, int] = {}  # what was missing on the way to a finding: its condition, its demand
-        self.tested: dict[str, Outcome] = {}  # rules' conditions
-        self.clauses: dict[str, list[str]] = {}  # why a true-or-false formula came out as it did
+        self.doubts: dict[str, dict[int, Outcome]] = {}  # by rank, a finding's rules that were not plainly false
         self.trails: dict[str, list[str]] = {}  # a sentence for each stage that a cascade has asked
+        # What the firings have to say. Why a finding is unknown or does not apply is read from its outcome.
+        self.reasons: dict[str, str] = {}
+        self.clauses: dict[str, list[str]] = {}  # why a true-or-false formula came out as it did
+        self.caveats: dict[str, tuple[str, ...]] = {}  # sentences of a reason that an ensemble or a cascade must repeat
+        self.answered_by: dict[str, int] = {}  # the place of the rule or stage that answered, as written
+        self.possible: dict[str, tuple[Scalar, ...]] = {}
+        self.degrees: dict[str, Mapping[str, float]] = {}
+        self.drivers: dict[str, Drivers] = {}
 
     def hold(self, name: str, outcome: Outcome) -> None:
         self[name] = outcome
         self.shown[name] = self._show[name](outcome.value)
 
-    def settle(self, name: str, outcome: Outcome, reason: Reason = NO_REASON) -> Facts:
+    def settle(self, name: str, outcome: Outcome, reason: str = "") -> Facts:
         self[name] = outcome.also_missing(self.basis[name]) if name in self.basis else outcome
         if outcome.value is not None:
             self.shown[name] = self._show[name](outcome.value)
         self.reasons[name] = reason
         return (name,)
 
-    def rule_out(self, name: str, why: str, missing: int, reason: Reason = NO_REASON) -> Facts:
+    def rule_out(self, name: str, why: str, missing: int, reason: str = "") -> Facts:
         return self.settle(name, Outcome(NOT_APPLICABLE, None, missing, why), reason)
 
+    def retell(self, name: str, source: str) -> None:
+        """Give a name the reason of the one whose value it passes on."""
+        self.reasons[name] = self.reasons[source]
+        if source in self.caveats:
+            self.caveats[name] = self.caveats[source]
+        if source in self.drivers:
+            self.drivers[name] = self.drivers[source]
+
     def caveats_of(self, names: Sequence[str]) -> tuple[str, ...]:
-        caveats: tuple[str, ...] = ()
-        for name in names:
-            caveats += self.reasons.get(name, NO_REASON).caveats
-        return caveats and tuple(dict.fromkeys(caveats))
+        if not self.caveats:
+            return ()
+        return tuple(dict.fromkeys(caveat for name in names for caveat in self.caveats.get(name, ())))
 
     def demand(self, names: Sequence[str], asker: str) -> Facts:
         """Ask for findings that run only on demand. Whatever could stop the asker from asking is missing for them."""

@@ -2,19 +2,22 @@
 
 import uuid
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
+from operator import attrgetter
+from types import MappingProxyType
 
-from epicrisis import decision
-from epicrisis.decision import Assumption, Decision, Question, Status
-from epicrisis.engine.memory import NO_DEGREES, NO_REASON, Memory
+from epicrisis.decision import Assumption, Decision, Finding, Findings, Outline, Question, Row, Status
+from epicrisis.engine.memory import Memory
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.pack import QUOTED_NAME
-from epicrisis.language.types import Scalar, Value
+from epicrisis.language.types import Scalar
 from epicrisis.wording import listing, shown
 
 _REPORTED_DECIMALS = 12  # drops the noise of -2.4999999999999996, and nothing that a comparison could see
-_NUMBERS = (float, tuple)
+_NONE: Mapping[str, float] = MappingProxyType({})
+_MISSING = attrgetter("missing")
 _MOST_NAMED = 4
 _REMEMBERED = 4096
 _WITHHELD = Outcome(Status.WITHHELD)
@@ -24,53 +27,52 @@ _NOT_RUN = {
 }
 
 
-def _reported(value: float | tuple[float, ...]) -> Value:
-    if isinstance(value, float):
-        return (round(value, _REPORTED_DECIMALS) if value % 1 else value) + 0.0
-    return tuple(round(each, _REPORTED_DECIMALS) + 0.0 for each in value)
+def _reported(value: float) -> float:
+    return (round(value, _REPORTED_DECIMALS) if value % 1 else value) + 0.0
+
+
+def _with_drivers(row: Row, memory: Memory) -> Row:
+    blank = row[0].finding
+    if drivers := memory.drivers.get(blank.name):
+        return Outline(blank._replace(contributions=drivers.contributions)), *row[1:]
+    return row
 
 
 class Reporter:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._pack = pack = plan.pack
-        self._fixed = [
-            (
-                name,
-                each.note,
-                each.uses,
-                each.evidence,
-                each.subject.title,
-                each.subject.type.unit,
-                each.source,
-                each.working,
-            )
-            for name, each in pack.findings.items()
-        ]
         self._visible = [name for name, finding in pack.findings.items() if not finding.working]
         self._assumptions = {
             name: Assumption(name, each.assumption.because) for name, each in pack.inputs.items() if each.assumption
         }
         # These depend on which inputs are absent, never on a value, and the same few patterns recur.
         self._inputs_in = lru_cache(_REMEMBERED)(self._find_inputs)
-        self._why_unknown = lru_cache(_REMEMBERED)(self._explain_unknown)
+        self._outline = lru_cache(_REMEMBERED)(self._draw_outline)
+        self._unknown = lru_cache(_REMEMBERED)(self._explain_unknown)
         self._questions = lru_cache(_REMEMBERED)(self._rank_questions)
+        self._assumed = lru_cache(_REMEMBERED)(self._find_assumptions)
+        self._complete = [
+            (name, each.note, each.subject.type.measured, self._draw_outline(name, DECIDED, 0))
+            for name, each in pack.findings.items()
+        ]
 
     def report(self, memory: Memory, reference: str) -> Decision:
         self._account_for_the_unfired(memory)
-        unsettled = [outcome for outcome in map(memory.__getitem__, self._visible) if outcome.missing]
-        unknown = [outcome for outcome in unsettled if outcome.status is UNKNOWN]
-        missing = missing_of(unsettled)
+        missing, unsettled, blocking = 0, 0, []
+        for outcome in filter(_MISSING, map(memory.__getitem__, self._visible)):
+            missing |= outcome.missing
+            if outcome.status is UNKNOWN:
+                unsettled |= outcome.missing
+                blocking.append(outcome.blocking)
         return Decision(
             id=str(uuid.uuid4()),
             pack=self._pack.name,
             fingerprint=self._pack.fingerprint,
             reference=reference,
             findings=self._findings(memory),
-            questions=self._questions(
-                missing & ~memory.assumed, missing_of(unknown), *[each.blocking for each in unknown]
-            ),
-            assumptions=tuple(self._assumptions[name] for name in self._inputs_in(missing & memory.assumed)),
+            questions=self._questions(missing & ~memory.assumed, unsettled, *blocking),
+            assumptions=self._assumed(missing & memory.assumed),
         )
 
     def _account_for_the_unfired(self, memory: Memory) -> None:
@@ -80,47 +82,65 @@ class Reporter:
                 askers = (memory[user.name] for user in self._plan.users[name])
                 memory[name] = Outcome(Status.NOT_NEEDED, None, missing_of(askers))
 
-    def _findings(self, memory: Memory) -> dict[str, decision.Finding]:
-        findings, asked, reasons = {}, ~memory.assumed, memory.reasons
-        for name, note, uses, evidence, title, unit, source, working in self._fixed:
+    def _findings(self, memory: Memory) -> Findings:
+        rows: list[Row] = []
+        asked, reasons, degrees = ~memory.assumed, memory.reasons, memory.degrees
+        for name, note, measured, outline in self._complete:
             outcome = memory[name]
-            because, _, possible, degrees, drivers, _ = reasons.get(name, NO_REASON)
-            status, value = outcome.status, outcome.value
-            if status is not DECIDED:
-                why = self._why_undecided(name, outcome, possible)
-                because = f"{because} {why}" if because else why
-            elif note:
-                because = f"{because} {self._filled(note, memory)}"
-            if isinstance(value, _NUMBERS):
-                value = _reported(value)
-            fields = (
-                name,
-                status,
-                value,
-                because,
-                uses,
-                self._inputs_in(outcome.missing),
-                evidence,
-                degrees,
-                status is DECIDED and outcome.missing & asked != 0,
-                possible if status is UNKNOWN else (),
-                title,
-                unit,
-                source,
-                working,
-                drivers.contributions if drivers else NO_DEGREES,
-                (),
+            value = outcome.value
+            if value is None:
+                outline, because = self._undecided(name, outcome, memory)
+            else:
+                because = f"{reasons[name]} {self._filled(note, memory)}" if note else reasons[name]
+                if outcome.missing:
+                    outline = self._outline(name, DECIDED, outcome.missing, outcome.missing & asked != 0)
+                if measured:
+                    value = tuple(map(_reported, value)) if isinstance(value, tuple) else _reported(value)
+            rows.append((outline, value, because, degrees.get(name)))
+        return Findings([_with_drivers(row, memory) for row in rows] if memory.drivers else rows)
+
+    def _undecided(self, name: str, outcome: Outcome, memory: Memory) -> tuple[Outline, str]:
+        if outcome.status is UNKNOWN:
+            outline, why = self._unknown(name, outcome.missing, outcome.blocking, memory.possible.get(name, ()))
+        else:
+            outline = self._outline(name, outcome.status, outcome.missing)
+            why = (
+                f"It does not apply: {outcome.detail}."
+                if outcome.status is NOT_APPLICABLE
+                else _NOT_RUN[outcome.status]
             )
-            findings[name] = tuple.__new__(decision.Finding, fields)  # a third of the time that its constructor takes
-        return findings
+        return outline, f"{told} {why}" if (told := memory.reasons.get(name)) else why
+
+    def _draw_outline(
+        self, name: str, status: Status, missing: int, provisional: bool = False, possible: tuple[Scalar, ...] = ()
+    ) -> Outline:
+        defined = self._pack.findings[name]
+        blank = Finding(
+            name=name,
+            status=status,
+            value=None,
+            because="",
+            uses=defined.uses,
+            missing=self._inputs_in(missing),
+            evidence=defined.evidence,
+            degrees=_NONE,
+            provisional=provisional,
+            possible=possible,
+            title=defined.subject.title,
+            unit=defined.subject.type.unit,
+            source=defined.source,
+            working=defined.working,
+            contributions=_NONE,
+        )
+        return Outline(blank)
 
     def _filled(self, note: str, memory: Memory) -> str:
+        if "{" not in note:
+            return note
         return QUOTED_NAME.sub(lambda quoted: memory.shown.get(quoted[1]) or shown(memory[quoted[1]].status), note)
 
-    def _why_undecided(self, name: str, outcome: Outcome, possible: tuple[Scalar, ...]) -> str:
-        if outcome.status is UNKNOWN:
-            return self._why_unknown(name, outcome.blocking, possible)
-        return f"It does not apply: {outcome.detail}." if outcome.status is NOT_APPLICABLE else _NOT_RUN[outcome.status]
+    def _find_assumptions(self, mask: int) -> tuple[Assumption, ...]:
+        return tuple(self._assumptions[name] for name in self._inputs_in(mask))
 
     def _find_inputs(self, mask: int) -> tuple[str, ...]:
         return tuple(name for name, bit in self._plan.bits.items() if mask & bit)
@@ -141,14 +161,16 @@ class Reporter:
                 waiting += reversed(used.uses)
         return labels
 
-    def _explain_unknown(self, name: str, blocking: int, possible: tuple[Scalar, ...]) -> str:
+    def _explain_unknown(
+        self, name: str, missing: int, blocking: int, possible: tuple[Scalar, ...]
+    ) -> tuple[Outline, str]:
         labels, value_type = self._awaited(name, blocking), self._pack[name].subject.type
         if len(labels) > _MOST_NAMED:
             labels[_MOST_NAMED - 1 :] = [f"{len(labels) - _MOST_NAMED + 1} more"]
         text = f"It depends on {listing(labels)}."
-        if len(possible) < 2 or value_type.kind == "boolean":
-            return text
-        return f"{text} It may be {listing([shown(each, value_type.unit) for each in possible], 'or')}."
+        if len(possible) > 1 and value_type.kind != "boolean":
+            text += f" It may be {listing([shown(each, value_type.unit) for each in possible], 'or')}."
+        return self._draw_outline(name, UNKNOWN, missing, possible=possible), text
 
     def _rank_questions(self, to_ask: int, unsettled: int, *blocking: int) -> tuple[Question, ...]:
         """The inputs that unknown findings wait for, then their other missing inputs, then the rest."""

@@ -18,14 +18,20 @@ def value_of(name: str) -> str:
 
 
 def assembled(pieces: Iterable[Piece]) -> Working:
-    parts: list[Working] = []
+    parts: list[Piece] = []
     for is_text, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
         same = list(run)
-        parts += [_filled("".join(map(str, same)))] if is_text else [piece for piece in same if callable(piece)]
-    if len(parts) == 1:
-        return parts[0]
-    return lambda memory, clauses: "".join([part(memory, clauses) for part in parts])
+        parts += ["".join(map(str, same))] if is_text else same
+    match parts:
+        case [str() as template]:
+            return lambda memory, _: template % memory.shown
+        case [part] if callable(part):
+            return part
 
+    def tell(memory: Memory, clauses: list[str]) -> str:
+        text = ""
+        for part in parts:
+            text += part % memory.shown if isinstance(part, str) else part(memory, clauses)
+        return text
 
-def _filled(template: str) -> Working:
-    return lambda memory, _: template % memory.shown
+    return tell

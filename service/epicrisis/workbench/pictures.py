@@ -10,7 +10,7 @@ import numpy as np
 from epicrisis.authoring.prose.expressions import spoken
 from epicrisis.decision import Decision, Finding, Status
 from epicrisis.engine.evaluate import evaluator
-from epicrisis.engine.memory import NO_REASON, Memory
+from epicrisis.engine.memory import Memory
 from epicrisis.engine.outcome import Outcome
 from epicrisis.language.bands import Band
 from epicrisis.language.expressions import Expression, Name
@@ -160,7 +160,7 @@ def _in_words(condition: Expression, pack: Pack) -> str:
 
 
 def _rules(name: str, body: Rules, trial: Trial) -> Picture:
-    answered, steps = trial.memory.reasons.get(name, NO_REASON).answered_by, []
+    answered, steps = trial.memory.answered_by.get(name), []
     for rule in body.rules:
         outcome = evaluator(rule.when)(trial.memory)
         result, state = {True: ("holds", "unused"), False: ("does not hold", "passed")}.get(
@@ -173,7 +173,7 @@ def _rules(name: str, body: Rules, trial: Trial) -> Picture:
 
 
 def _cascade(name: str, body: Cascade, trial: Trial) -> Picture:
-    answered, steps = trial.memory.reasons.get(name, NO_REASON).answered_by, list[Picture]()
+    answered, steps = trial.memory.answered_by.get(name), list[Picture]()
     for index, stage in enumerate(body.stages):
         unit, result, state = stage.ask.type.unit, "not reached", "unused"
         if all(step["state"] == "passed" for step in steps):

@@ -17,7 +17,8 @@ ROUNDS = 15
 
 def epicrisis(length, scratch):
     decide = load(write_chain(scratch / f"chain_{length}", length)).decide
-    return decide, lambda decision: sum(finding.value for finding in decision.findings.values())
+    # A Decision builds its findings when they are first read.
+    return lambda patient: decide(patient).findings.values(), lambda findings: sum(each.value for each in findings)
 
 
 def experta(length):

@@ -226,9 +226,9 @@ def test_no_patient_contradicts_a_proof_of_a_generated_pack(pack, seed):
     for _ in range(100):
         memory = memory_of(decider, some_inputs(decider, decider.pack.inputs, random))
         for name in (name for name in decider.pack.findings if name in memory):
-            reason, kind = memory.reasons.get(name), decider.pack.findings[name].body.kind
-            if memory[name].status is Status.DECIDED and reason and reason.answered_by is not None:
-                assert f"{reason.answered_by + 1} of `{name}` holds for no" not in told
-                assert kind == "rules" or f"{reason.answered_by + 1} of `{name}` never" not in told
-            if kind == "fuzzy" and reason and reason.degrees and memory[name].value is None:
+            place, kind = memory.answered_by.get(name), decider.pack.findings[name].body.kind
+            if place is not None:
+                assert f"{place + 1} of `{name}` holds for no" not in told
+                assert kind == "rules" or f"{place + 1} of `{name}` never" not in told
+            if kind == "fuzzy" and name in memory.degrees and memory[name].value is None:
                 assert f"no class of `{name}`" in told or f"`{name}` has an answer" in told

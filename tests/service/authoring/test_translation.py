@@ -48,7 +48,7 @@ def is_as_the_engine_has_it(translation, name, memory):
         return term.not_applicable
     same = term.decided & is_equal(term, outcome.value, translation.symbols)
     if finding and isinstance(finding.body, Rules | Cascade):
-        way = translation.ways[name][memory.reasons[name].answered_by]
+        way = translation.ways[name][memory.answered_by.get(name)]
         return same & (way.wins if isinstance(finding.body, Cascade) else way.holds)
     return same
 

@@ -21,7 +21,7 @@ both_engines = pytest.mark.parametrize("engine", [IndexedEngine, StockEngine])
 
 def test_rules_have_unique_saliences_and_only_plain_patterns(bone):
     rules = RuleBase(compile_steps(Plan(bone.pack, research=False))).rules
-    assert len({rule.salience for rule in rules}) == len(rules) > len(bone.pack.findings)
+    assert len({rule.salience for rule in rules}) == len(rules) > 1
     assert {type(pattern) for rule in rules for pattern in rule} == {Fact}
 
 

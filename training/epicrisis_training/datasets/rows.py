@@ -35,7 +35,7 @@ def work_out(rows: Iterable[Row], decider: Decider) -> list[Known]:
             faults.append(f"  {row.place}: {refusal}")
             continue
         values = {name: outcome.value for name, outcome in memory.items() if outcome.value is not None}
-        known.append(Known(row, values, {name: why.degrees for name, why in memory.reasons.items() if why.degrees}))
+        known.append(Known(row, values, memory.degrees))
     if faults:
         raise TrainingError("\n".join([f"the data has {counted(len(faults), 'faulty row')}:", *faults[:_FAULTS_SHOWN]]))
     return known

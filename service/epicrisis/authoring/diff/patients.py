@@ -89,7 +89,7 @@ class _Version:
         general = [part for part in parts if part.answer is None and part.title != CONDITION]
         if not any(part.listed for part in parts):
             return [*general, *(part for part in parts if part.answer == answer)]
-        place = memory.reasons[name].answered_by
+        place = memory.answered_by.get(name)
         titles = [OTHERWISE] if place is None else [f"rule {place + 1}", f"stage {place + 1}"]
         return [*general, *(part for part in parts if part.title in titles)]
 

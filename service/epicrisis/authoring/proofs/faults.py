@@ -153,7 +153,7 @@ class Examiner:
             return compare(asked, stage.threshold) > 0 if isinstance(asked, float) else bool(asked)
 
         example = self._example(z3.And(holds, self._translation.terms[name].decided), shows)
-        winner = example.memory.reasons[name].answered_by if example else None
+        winner = example.memory.answered_by.get(name) if example else None
         if example is None or winner is None:
             yield problem
         elif winner != target.place:  # among rules with one answer, the engine prefers that which misses fewest inputs

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from epicrisis.engine.drivers import in_words
 from epicrisis.engine.explain import grounds, joined, limit, measured
-from epicrisis.engine.memory import NO_REASON, Facts, Memory, Reason, Step
+from epicrisis.engine.memory import Facts, Memory, Step
 from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.kinds.cascade import Cascade
@@ -46,20 +46,21 @@ def _stage(index: int, finding: Finding[Cascade], plan: Plan) -> Step:
         asked, trail = memory[stage.ask.name], memory.trails.setdefault(name, [])
         if asked.status is not DECIDED:
             waiting = missing_of(memory[read] for read in later_reads) if asked.status is UNKNOWN else 0
-            reason = Reason(" ".join(trail), possible=tuple(dict.fromkeys(answers)))
-            return memory.settle(name, asked.also_missing(waiting), reason)
+            memory.possible[name] = tuple(dict.fromkeys(answers))
+            return memory.settle(name, asked.also_missing(waiting), " ".join(trail))
         passes, told = judge(memory, asked.value)
         trail += [f"Stage {index + 1}: {told}.", *(c for c in memory.caveats_of([stage.ask.name]) if c not in trail)]
         memory.basis[name] = memory.basis.get(name, 0) | asked.missing
-        if passes and (drivers := memory.reasons.get(stage.ask.name, NO_REASON).drivers):
+        if passes and (drivers := memory.drivers.get(stage.ask.name)):
             trail.append(in_words(drivers, stage.ask.type.unit))
         if passes:
-            return memory.settle(name, Outcome(DECIDED, stage.then), Reason(" ".join(trail), answered_by=index))
+            memory.answered_by[name] = index
+            return memory.settle(name, Outcome(DECIDED, stage.then), " ".join(trail))
         if later:
             return _reach(index + 1, finding, plan, memory)
         if otherwise is None:
-            return memory.rule_out(name, "no stage answered", 0, Reason(" ".join(trail)))
-        return memory.settle(name, Outcome(DECIDED, otherwise), Reason(" ".join([*trail, "No stage answered."])))
+            return memory.rule_out(name, "no stage answered", 0, " ".join(trail))
+        return memory.settle(name, Outcome(DECIDED, otherwise), " ".join([*trail, "No stage answered."]))
 
     needs = (_reached(index, name), *plan.all_settled([stage.ask.name, *later_reads]))
     return Step(f"ask stage {index + 1} of {name}", needs, fire)

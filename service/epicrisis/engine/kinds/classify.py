@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from epicrisis.engine.evaluate import evaluator
-from epicrisis.engine.explain import joined, limit, measured
-from epicrisis.engine.memory import Facts, Memory, Reason, Step
+from epicrisis.engine.explain import limit, measured, stated
+from epicrisis.engine.memory import Facts, Memory, Step
 from epicrisis.engine.outcome import DECIDED, Outcome
 from epicrisis.engine.plan import Plan
 from epicrisis.language.kinds.classify import Classify
 from epicrisis.language.pack import Finding
-from epicrisis.wording import sentence
 
 
 def steps(finding: Finding[Classify], plan: Plan) -> Iterator[Step]:
@@ -30,6 +29,6 @@ def steps(finding: Finding[Classify], plan: Plan) -> Iterator[Step]:
         if band is None:  # the loader leaves no gap wider than arithmetic noise
             return memory.rule_out(name, f"{describe(memory, (), clauses)}, is in no band", outcome.missing)
         text = f"{describe(memory, limits[band], clauses)}, is {wordings[band]}"
-        return memory.settle(name, Outcome(DECIDED, band, outcome.missing), Reason(sentence(joined([text, *clauses]))))
+        return memory.settle(name, Outcome(DECIDED, band, outcome.missing), stated([text, *clauses]))
 
     yield Step(f"classify {name}", plan.start_of(finding) + plan.waits_for(measure), fire)

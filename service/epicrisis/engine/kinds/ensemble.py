@@ -5,7 +5,7 @@ from math import fsum
 from operator import mul
 
 from epicrisis.engine.drivers import Drivers, combined, in_words
-from epicrisis.engine.memory import NO_REASON, Facts, Memory, Reason, Step
+from epicrisis.engine.memory import Facts, Memory, Step
 from epicrisis.engine.outcome import DECIDED, Outcome, blocked_by, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.engine.templates import literal, value_of
@@ -22,11 +22,11 @@ def steps(finding: Finding[Ensemble], plan: Plan) -> Iterator[Step]:
         for weight, each in zip(body.weights, body.members, strict=True)
     ]
     told = f"{literal(capitalised(finding.subject.label))} is {value_of(name)}: {' + '.join(terms)}."
-    performance = body.card.performance if body.card else ""
+    closing = f" {body.card.performance}".rstrip() if body.card else ""
 
     def drivers_in(memory: Memory) -> Drivers | None:
         """Only if every member is a model, since the contributions must add up."""
-        found = [drivers for member in members if (drivers := memory.reasons.get(member, NO_REASON).drivers)]
+        found = [memory.drivers[member] for member in members if member in memory.drivers]
         return combined(zip(body.weights, found, strict=True)) if len(found) == len(members) else None
 
     def fire(memory: Memory) -> Facts:
@@ -37,9 +37,14 @@ def steps(finding: Finding[Ensemble], plan: Plan) -> Iterator[Step]:
         # The weights need only nearly add up to 1, and must not carry a probability past it.
         value = min(max(values), max(min(values), fsum(map(mul, body.weights, values))))
         settled = memory.settle(name, Outcome(DECIDED, value, missing_of(scores)))
-        caveats, drivers = memory.caveats_of(members), drivers_in(memory) if memory.wants_drivers else None
-        parts = [told % memory.shown, *caveats, *([in_words(drivers, unit)] if drivers else []), performance]
-        memory.reasons[name] = Reason(" ".join(parts).rstrip(), drivers=drivers, caveats=caveats)
+        parts = [told % memory.shown]
+        if caveats := memory.caveats_of(members):
+            memory.caveats[name] = caveats
+            parts += caveats
+        if memory.drivers and (drivers := drivers_in(memory)):
+            memory.drivers[name] = drivers
+            parts.append(in_words(drivers, unit))
+        memory.reasons[name] = " ".join(parts) + closing
         return settled
 
     if demanded := plan.demanded_among(members):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from epicrisis.engine.drivers import drivers_of, in_words
 from epicrisis.engine.explain import pieces
-from epicrisis.engine.memory import Facts, Memory, Reason, Step
+from epicrisis.engine.memory import Facts, Memory, Step
 from epicrisis.engine.outcome import DECIDED, Outcome, blocked_by
 from epicrisis.engine.plan import Plan
 from epicrisis.language.expressions import Name
@@ -42,7 +42,7 @@ def _encoded(feature: Feature, argument: Name, value: Value, notes: list[str]) -
 
 def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
     name, model, arguments = finding.name, finding.body.model, finding.body.arguments
-    card, unit = model.card, finding.subject.type.unit
+    card, classes, unit = model.card, model.card.output.classes, finding.subject.type.unit
     has_drivers = len(arguments) > 1 or card.inputs[0].length == 1  # a lone series is the whole answer
     phrases = {argument.name: str(*pieces(argument)) for argument in arguments}
     opening, reads = capitalised(f"{finding.subject.label} gives"), listing(phrases.values())
@@ -54,17 +54,23 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
     ]
 
     def answer(memory: Memory, row: list[float], missing: int, notes: list[str]) -> Facts:
-        scores = model.run_one(row)
-        best = scores.index(max(scores))
-        degrees = dict(zip(card.output.classes, scores, strict=False))
-        settled = memory.settle(name, Outcome(DECIDED, card.output.classes[best] if degrees else scores[0], missing))
-        told = [f"{quantity(score, PROBABILITY)} for {shown(each)}" for each, score in degrees.items()]
-        parts = [f"{opening} {listing(told) if told else memory.shown[name]} from {reads % memory.shown}.", *notes]
-        drivers = None
+        scores, best = model.run_one(row), 0
+        if classes:
+            best = scores.index(max(scores))
+            memory.degrees[name] = degrees = dict(zip(classes, scores, strict=True))
+            settled = memory.settle(name, Outcome(DECIDED, classes[best], missing))
+            gives = listing(f"{quantity(score, PROBABILITY)} for {shown(each)}" for each, score in degrees.items())
+        else:
+            settled = memory.settle(name, Outcome(DECIDED, scores[0], missing))
+            gives = memory.shown[name]
+        parts = [f"{opening} {gives} from {reads % memory.shown}.", *notes]
+        if notes:
+            memory.caveats[name] = tuple(notes)
         if memory.wants_drivers and has_drivers:
-            drivers = drivers_of(model, row, best, {each: phrase % memory.shown for each, phrase in phrases.items()})
-            parts.append(in_words(drivers, PROBABILITY if degrees else unit))
-        memory.reasons[name] = Reason(" ".join(parts) + closing, None, (), degrees, drivers, tuple(notes))
+            told = {each: phrase % memory.shown for each, phrase in phrases.items()}
+            memory.drivers[name] = drivers = drivers_of(model, row, best, told)
+            parts.append(in_words(drivers, PROBABILITY if classes else unit))
+        memory.reasons[name] = " ".join(parts) + closing
         return settled
 
     def fire(memory: Memory) -> Facts:

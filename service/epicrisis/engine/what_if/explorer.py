@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from epicrisis.decision import Decision, RefusalError, WhatIf
+from epicrisis.decision import Decision, Findings, RefusalError, WhatIf
 from epicrisis.engine.memory import Memory
 from epicrisis.engine.plan import Plan
 from epicrisis.engine.what_if.changes import Move, moved, switched
@@ -49,7 +49,7 @@ class Explorer:
         changes = defaultdict(list)
         for name, _, change in sorted(found, key=lambda each: each[1]):
             changes[name].append(change)
-        findings = {name: each._replace(what_if=tuple(changes[name])) for name, each in decision.findings.items()}
+        findings = Findings.of(each._replace(what_if=tuple(changes[each.name])) for each in decision.findings.values())
         return replace(decision, findings=findings)
 
     def _classes_reading(self, name: str) -> list[str]:

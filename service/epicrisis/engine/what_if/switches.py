@@ -67,7 +67,7 @@ def _degree(axes: Sequence[Expression], membership: Membership, trust: float = 1
 
 
 def _chance(model: str, label: str) -> Reading:
-    return lambda memory: (memory.reasons[model].degrees or {}).get(label) if model in memory.reasons else None
+    return lambda memory: memory.degrees.get(model, {}).get(label)
 
 
 class Switches:
