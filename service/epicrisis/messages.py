@@ -31,6 +31,7 @@ EVIDENCE_NAMES = {evidence: f"EVIDENCE_{evidence.name}" for evidence in Evidence
 _STATUSES = {pb.Status.Value(name): status for status, name in STATUS_NAMES.items()}
 _EVIDENCE = {pb.Evidence.Value(name): evidence for evidence, name in EVIDENCE_NAMES.items()}
 
+_SCALARS = ("bool_value", "string_value", "number_value")
 _LENGTH_DELIMITED = 2
 _DOUBLE = struct.Struct("<d")
 _NUMBER_HEADER = pb.Finding(value=Value(number_value=0)).SerializeToString()[: -_DOUBLE.size]
@@ -73,22 +74,21 @@ def read_inputs(message: Struct) -> dict[str, object]:
 
 
 def _read_value(message: Value) -> Any:
-    match kind := message.WhichOneof("kind"):
-        case None | "null_value":
-            return None
-        case "list_value":
-            return tuple(_read_value(each) for each in message.list_value.values)
-        case "struct_value":
-            return {}
-    return getattr(message, kind)
+    kind = message.WhichOneof("kind")
+    if kind in _SCALARS:
+        return getattr(message, kind)
+    if kind == "list_value":
+        return tuple(each.number_value or _read_value(each) for each in message.list_value.values)
+    return {} if kind == "struct_value" else None
 
 
 def framed(field: int, content: bytes) -> bytes:
     """A serialised message or text, as a field of another message. Fields may be joined in any order."""
-    return _header(field, len(content)) + content
+    return field_header(field, len(content)) + content
 
 
-def _header(field: int, length: int) -> bytes:
+@lru_cache(maxsize=8192)
+def field_header(field: int, length: int) -> bytes:
     header = bytearray()
     for number in (field << 3 | _LENGTH_DELIMITED, length):
         while number > 0x7F:
@@ -98,8 +98,9 @@ def _header(field: int, length: int) -> bytes:
     return bytes(header)
 
 
-_finding_header = lru_cache(4096)(partial(_header, pb.Decision.FINDINGS_FIELD_NUMBER))
-_because_header = lru_cache(4096)(partial(_header, pb.Finding.BECAUSE_FIELD_NUMBER))
+# With one whole number for its key, a cache is twice as quick.
+_finding_header = lru_cache(4096)(partial(field_header, pb.Decision.FINDINGS_FIELD_NUMBER))
+_because_header = lru_cache(4096)(partial(field_header, pb.Finding.BECAUSE_FIELD_NUMBER))
 
 
 def encode_decision(decision: Decision) -> bytes:

@@ -14,6 +14,11 @@ Facts = tuple[str, ...]
 class Memory(dict[str, Outcome]):
     """The outcome of each input and settled finding, by name, with what the firings left for each other."""
 
+    __slots__ = (
+        *("_show", "shown", "turns", "wants_drivers", "assumed", "basis", "doubts", "trails"),
+        *("reasons", "clauses", "caveats", "answered_by", "possible", "degrees", "drivers"),
+    )
+
     def __init__(self, absent: Mapping[str, Outcome], show: Mapping[str, Callable[[Any], str]]) -> None:
         super().__init__(absent)
         self._show = show

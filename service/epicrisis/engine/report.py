@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from operator import attrgetter
 from types import MappingProxyType
@@ -11,6 +11,7 @@ from epicrisis.decision import Assumption, Decision, Finding, Findings, Outline,
 from epicrisis.engine.memory import Memory
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
+from epicrisis.engine.templates import literal
 from epicrisis.language.pack import QUOTED_NAME
 from epicrisis.language.types import Scalar
 from epicrisis.wording import listing, shown
@@ -29,6 +30,12 @@ _NOT_RUN = {
 
 def _reported(value: float) -> float:
     return (round(value, _REPORTED_DECIMALS) if value % 1 else value) + 0.0
+
+
+def _filled(note: str) -> Callable[[Memory], str]:
+    """A note follows the reason, with the value of each name that it quotes, or else that name's status."""
+    quoted, template = QUOTED_NAME.findall(note), QUOTED_NAME.sub("%s", literal(f" {note}"))
+    return lambda memory: template % tuple([memory.shown.get(name) or shown(memory[name].status) for name in quoted])
 
 
 def _with_drivers(row: Row, memory: Memory) -> Row:
@@ -53,7 +60,12 @@ class Reporter:
         self._questions = lru_cache(_REMEMBERED)(self._rank_questions)
         self._assumed = lru_cache(_REMEMBERED)(self._find_assumptions)
         self._complete = [
-            (name, each.note, each.subject.type.measured, self._draw_outline(name, DECIDED, 0))
+            (
+                name,
+                _filled(each.note) if each.note else None,
+                each.subject.type.measured,
+                self._draw_outline(name, DECIDED, 0),
+            )
             for name, each in pack.findings.items()
         ]
 
@@ -91,7 +103,7 @@ class Reporter:
             if value is None:
                 outline, because = self._undecided(name, outcome, memory)
             else:
-                because = f"{reasons[name]} {self._filled(note, memory)}" if note else reasons[name]
+                because = reasons[name] + note(memory) if note else reasons[name]
                 if outcome.missing:
                     outline = self._outline(name, DECIDED, outcome.missing, outcome.missing & asked != 0)
                 if measured:
@@ -133,11 +145,6 @@ class Reporter:
             contributions=_NONE,
         )
         return Outline(blank)
-
-    def _filled(self, note: str, memory: Memory) -> str:
-        if "{" not in note:
-            return note
-        return QUOTED_NAME.sub(lambda quoted: memory.shown.get(quoted[1]) or shown(memory[quoted[1]].status), note)
 
     def _find_assumptions(self, mask: int) -> tuple[Assumption, ...]:
         return tuple(self._assumptions[name] for name in self._inputs_in(mask))

@@ -28,9 +28,9 @@ class Session:
         options.enable_cpu_mem_arena = False  # each session would keep the memory of its largest call
         options.log_severity_level = 4
         self.name = name
-        self._output = output
+        self._width, self._is_probability = len(output.classes) or 1, output.kind != "number"
         self._wanted = [output.tensor]
-        self._columns = slice(output.column, output.column + (len(output.classes) or 1))
+        self._columns = slice(output.column, output.column + self._width)
         self._only_what_is_wanted = onnxruntime.RunOptions()
         self._only_what_is_wanted.only_execute_path_to_fetches = True
         try:
@@ -56,7 +56,8 @@ class Session:
     def run_one(self, row: Sequence[float]) -> list[float]:
         """As `run`. For one patient, plain Python is several times quicker than numpy."""
         tensor = self._tensor(np.array([row], self._dtype), hypot(*row) <= self._largest)
-        return self._plausible(tensor.ravel().tolist()[self._columns], 1)
+        scores: list[float] = tensor.ravel().tolist()[self._columns]
+        return scores if len(scores) == self._width == 1 and 0 <= scores[0] <= 1 else self._plausible(scores, 1)
 
     def _tensor(self, matrix: NDArray[Any], finite: bool | np.bool_) -> NDArray[Any]:
         if not finite:  # a model answers NaN and infinity with a plausible number
@@ -68,9 +69,9 @@ class Session:
             raise ModelError(f"the model `{self.name}` failed with {type(error).__name__}") from None
 
     def _plausible(self, scores: list[float], rows: int) -> list[float]:
-        if len(scores) != rows * (len(self._output.classes) or 1) or not all(map(isfinite, scores)):
+        if len(scores) != rows * self._width or not all(map(isfinite, scores)):
             raise ModelError(f"the model `{self.name}` gave no finite answer")
-        excess = 0 if self._output.kind == "number" else max(-min(scores), max(scores) - 1)
+        excess = max(-min(scores), max(scores) - 1) if self._is_probability else 0
         if excess > TOLERANCE:
             raise ModelError(f"the model `{self.name}` gave a probability outside 0 to 1")
         return [min(1.0, max(0.0, score)) for score in scores] if excess > 0 else scores

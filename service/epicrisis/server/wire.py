@@ -7,7 +7,7 @@ from google.protobuf import descriptor_pb2, message_factory
 from google.protobuf.message import DecodeError, Message
 from grpc import StatusCode
 
-from epicrisis.messages import framed, read_inputs
+from epicrisis.messages import field_header, framed, read_inputs
 from epicrisis.server.core import Answer, Request, require_batch_size
 from epicrisis.server.failures import CallError, error_message
 from epicrisis.v1 import decision_pb2 as pb
@@ -69,4 +69,12 @@ def write_result(result: Answer | pb.Error) -> bytes:
 
 
 def write_batch(results: Iterable[Answer | pb.Error]) -> bytes:
-    return b"".join([framed(1, write_result(result)) for result in results])
+    """Each answer is copied once, since a reply may be megabytes long."""
+    parts: list[bytes] = []
+    for result in results:
+        if isinstance(result, Answer):
+            inner = field_header(1, len(result.encoded))
+            parts += (field_header(1, len(inner) + len(result.encoded)), inner, result.encoded)
+        else:
+            parts.append(framed(1, write_result(result)))
+    return b"".join(parts)

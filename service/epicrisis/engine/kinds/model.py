@@ -22,9 +22,7 @@ class _OutOfScopeError(Exception):
 
 def _encoded(feature: Feature, argument: Name, value: Value, notes: list[str]) -> Sequence[float]:
     if isinstance(value, str):
-        if not feature.codes or value not in feature.codes:
-            raise _OutOfScopeError(f"{argument.label} is {shown(value)}, which the model was not trained on")
-        return [feature.codes[value]]
+        raise _OutOfScopeError(f"{argument.label} is {shown(value)}, which the model was not trained on")
     values, (low, high), unit = value if isinstance(value, tuple) else [float(value)], feature.range, argument.type.unit
     least, greatest = min(values), max(values)
     if low - NOISE <= least and greatest <= high + NOISE:
@@ -47,9 +45,9 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
     phrases = {argument.name: str(*pieces(argument)) for argument in arguments}
     opening, reads = capitalised(f"{finding.subject.label} gives"), listing(phrases.values())
     closing = f" {card.performance}".rstrip()
-    # Most values are numbers that the model was trained on, and go to it as they are.
+    # Most values are numbers or choices that the model was trained on, and need no more than a glance.
     columns = [
-        (argument.name, feature.type in ("number", "boolean"), *feature.range, feature, argument)
+        (argument.name, feature.type in ("number", "boolean"), *feature.range, feature.codes or {}, (feature, argument))
         for feature, argument in zip(card.inputs, arguments, strict=True)
     ]
 
@@ -77,16 +75,19 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
         row: list[float] = []
         notes: list[str] = []
         missing, blocked = 0, False
-        for read, plain, low, high, feature, argument in columns:
+        for read, plain, low, high, codes, column in columns:
             outcome = memory[read]
+            value = outcome.value
             missing |= outcome.missing
-            if outcome.value is None:
+            if value is None:
                 blocked = True
-            elif plain and low <= outcome.value <= high:
-                row.append(outcome.value)
+            elif plain and low <= value <= high:
+                row.append(value)
+            elif codes and value in codes:
+                row.append(codes[value])
             else:
                 try:
-                    row += _encoded(feature, argument, outcome.value, notes)
+                    row += _encoded(*column, value, notes)
                 except _OutOfScopeError as why:
                     return memory.rule_out(name, str(why), outcome.missing)
         if blocked:
