@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
+from types import MappingProxyType
 
 from epicrisis.engine._experta import Activation, Agenda, Fact, KnowledgeEngine, Matcher, Rule, Strategy
 from epicrisis.engine.memory import Facts, Memory, Step
@@ -10,40 +11,36 @@ from epicrisis.engine.memory import Facts, Memory, Step
 START = "the inputs are in"
 
 _SALIENCE = attrgetter("key")
-_NO_VARIABLES: dict[str, object] = {}
+
+
+class _Firing(Activation):  # type: ignore[misc]
+    """A rule binds no variables, so one activation serves every decision. Being small spares the processor's cache."""
+
+    __slots__ = ("_fire", "key")
+    facts, context = (), MappingProxyType[str, object]({})
+
+    def __init__(self, step: Step, salience: int) -> None:
+        self._fire, self.key = step.fire, salience
+
+    def rule(self, engine: "StockEngine") -> None:
+        engine.new_facts = self._fire(engine.memory)
 
 
 class RuleBase:
     """Read-only once built, so every decision and thread can share it."""
 
     def __init__(self, steps: Iterable[Step]) -> None:
-        steps = list(steps)
-        # With no variables to bind, the run loop can call a rule's action itself, which is a tenth quicker.
-        self.activations = [Activation(_action(step), ()) for step in steps]
+        self.rules: list[Rule] = []
+        matching: dict[str, list[_Firing]] = {}
         # Unique saliences fix the order of firing: experta's order among equals varies between processes.
-        self.rules = [_rule(step, self.activations[index].rule, -index) for index, step in enumerate(steps)]
-        self.pattern_counts = [len(rule) for rule in self.rules]
-        self.rules_matching: dict[str, list[int]] = {}
-        for index, (rule, activation) in enumerate(zip(self.rules, self.activations, strict=True)):
-            # The run loop reads both at each firing, so sharing the empty ones spares the processor's cache.
-            activation.key, activation.facts, activation.context = rule.salience, (), _NO_VARIABLES
-            for pattern in rule:
-                self.rules_matching.setdefault(pattern["that"], []).append(index)
-
-
-def _action(step: Step) -> Callable[..., None]:
-    fire = step.fire
-
-    def action(engine: "StockEngine") -> None:
-        engine.new_facts = fire(engine.memory)
-
-    action.__name__ = step.name
-    return action
-
-
-def _rule(step: Step, action: Callable[..., None], salience: int) -> Rule:
-    patterns = [Fact(that=fact) for fact in dict.fromkeys(step.needs or (START,))]
-    return Rule(*patterns, salience=salience)(action)
+        for salience, step in enumerate(reversed([*steps])):
+            firing = _Firing(step, salience)
+            patterns = [Fact(that=fact) for fact in dict.fromkeys(step.needs or (START,))]
+            self.rules.append(Rule(*patterns, salience=salience)(firing.rule))
+            for pattern in patterns:
+                matching.setdefault(pattern["that"], []).append(firing)
+        self.pattern_counts = [len(rule) for rule in self.rules]  # by salience
+        self.matching = {fact: tuple(reversed(firings)) for fact, firings in matching.items()}
 
 
 class StockEngine(KnowledgeEngine):  # type: ignore[misc]
@@ -74,16 +71,16 @@ class CountingMatcher(Matcher):  # type: ignore[misc]
         self.reset()
 
     def reset(self) -> None:
+        self._matching = self._rule_base.matching.copy()
         self._unmatched = self._rule_base.pattern_counts.copy()
-        self._rules_matching = self._rule_base.rules_matching.copy()
 
     def changes(self, adding: Iterable[str] = (), deleting: None = None) -> tuple[list[Activation], tuple[()]]:
         unmatched, added = self._unmatched, []
         for fact in adding:
-            for index in self._rules_matching.pop(fact, ()):  # popped, so that a fact declared twice counts once
-                unmatched[index] -= 1
-                if not unmatched[index]:
-                    added.append(self._rule_base.activations[index])
+            for firing in self._matching.pop(fact, ()):  # popped, so that a fact declared twice counts once
+                unmatched[firing.key] -= 1
+                if not unmatched[firing.key]:
+                    added.append(firing)
         return added, ()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isfinite
 from operator import itemgetter
 
@@ -27,11 +28,14 @@ Evaluator = Callable[[Memory], Outcome]
 
 
 def evaluator(expression: Expression) -> Evaluator:
-    if isinstance(expression, Name):
-        return itemgetter(expression.name)
-    if isinstance(expression, Constant):
-        constant = decided(expression.value)
-        return lambda _: constant
+    match expression:
+        case Name(name):
+            return itemgetter(name)
+        case Constant(value):
+            constant = decided(value)
+            return lambda _: constant
+        case Operation(symbol, (Name(name), Constant(float() as limit))) if symbol in COMPARISONS:
+            return _named_threshold(name, symbol, limit)
     if work_out := plain_sum(expression):
         return _sum(work_out, names_in(expression))
     operands, turn = [evaluator(operand) for operand in expression.operands], id(expression)
@@ -52,8 +56,7 @@ def evaluator(expression: Expression) -> Evaluator:
             sites = [operand.at if isinstance(operand, Name) else "" for operand in expression.operands]
             return _extreme_known(operands, sites, sign=1 if word == "lowest_known" else -1)
         case Operation(symbol, (_, Constant(float() as limit))) if symbol in COMPARISONS:
-            sides = [decided(STRICT[symbol](side, 0.0)) for side in (-1.0, 0.0, 1.0)]
-            return _Threshold(operands[0], limit, *sides).evaluate
+            return _threshold(operands[0], symbol, limit)
         case Operation("==" | "!=" as symbol, (_, Constant(value))):
             return _equality(operands[0], value, equal=symbol == "==")
     function = STRICT[expression.operator]
@@ -93,6 +96,16 @@ class _Threshold:
         excess = outcome.value - self.limit
         result = self.above if excess > NOISE else self.below if excess < -NOISE else self.at
         return Outcome(DECIDED, result.value, outcome.missing) if outcome.missing else result
+
+
+def _threshold(operand: Evaluator, symbol: str, limit: float) -> Evaluator:
+    return _Threshold(operand, limit, *(decided(STRICT[symbol](side, 0.0)) for side in (-1.0, 0.0, 1.0))).evaluate
+
+
+@lru_cache(maxsize=1024)
+def _named_threshold(name: str, symbol: str, limit: float) -> Evaluator:
+    """A large pack makes the same comparison in many rules, and sharing it spares the processor's cache."""
+    return _threshold(itemgetter(name), symbol, limit)
 
 
 def _equality(operand: Evaluator, value: object, equal: bool) -> Evaluator:

@@ -6,6 +6,7 @@ same expression left in the memory.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import compress
 
 from epicrisis.engine.evaluate import evaluator
@@ -224,7 +225,7 @@ def _comparison(operator: str, left: Expression, right: Expression) -> Grounds:
     if isinstance(left, Constant) and not isinstance(right, Constant):
         return _comparison(MIRRORED[operator], right, left)
     if isinstance(left, Name) and isinstance(right, Constant):
-        return _Threshold(left, _SIDES[operator], right).clauses
+        return _named_threshold(left, operator, right)
     evaluate_left, evaluate_right = evaluator(left), evaluator(right)
     subject, other, sides = measured(left), measured(right), _SIDES[operator]
     fixed = limit(float(right.value), right.text, left.type.unit) if isinstance(right, Constant) else ""
@@ -241,9 +242,13 @@ def _comparison(operator: str, left: Expression, right: Expression) -> Grounds:
     return explain
 
 
-class _Threshold:
-    """The commonest comparison: a name with a constant."""
+@lru_cache(maxsize=1024)
+def _named_threshold(name: Name, operator: str, constant: Constant) -> Grounds:
+    """The commonest comparison, shared as its evaluator is."""
+    return _Threshold(name, _SIDES[operator], constant).clauses
 
+
+class _Threshold:
     __slots__ = ("_label", "_limit", "_name", "_sides", "_unit", "_written")
 
     def __init__(self, name: Name, sides: Sequence[str], constant: Constant) -> None:
