@@ -9,7 +9,7 @@ from epicrisis.authoring.cases import run_cases
 from epicrisis.catalog import load, load_all, pack_folders
 from epicrisis.engine.decider import Decider
 from epicrisis.errors import EpicrisisError
-from epicrisis.language.folders import HEADER_FILE, MODELS_FOLDER, pack_name
+from epicrisis.language.folders import CASES_FILE, HEADER_FILE, MODELS_FOLDER, pack_name
 from epicrisis.language.mapping import SiteMapping, records_of
 from epicrisis.language.problems import PackError, Problem
 from epicrisis.server import metrics
@@ -31,6 +31,7 @@ class Shelf:
         self._research = research
         self._asked = asyncio.Event()
         self._loaded: Stamps = {}
+        self._with_cases: set[str] = set()
         self.deciders: Deciders = {} if kb else load_all(research=research)
         while kb and not self._load(kb, _stamps(kb)):
             pass
@@ -76,8 +77,9 @@ class Shelf:
         """False if a file changed meanwhile, so that what was read may be parts of two versions."""
         deciders: dict[str, Decider] = {}
         problems: list[Problem] = []
-        for folder in pack_folders(kb):
-            name = pack_name(folder)
+        folders = {pack_name(folder): folder for folder in pack_folders(kb)}
+        with_cases = {name for name, folder in folders.items() if (folder / CASES_FILE).exists()}
+        for name, folder in folders.items():
             unchanged = name in self.deciders and self._loaded.get(folder) == stamps.get(folder)
             try:
                 deciders[name] = self.deciders[name] if unchanged else self._tested(folder)
@@ -90,7 +92,10 @@ class Shelf:
         for name in self.deciders.keys() - deciders.keys():
             if stamps.get(kb / name):
                 raise EpicrisisError(f"{kb / name} has lost its {HEADER_FILE}; to withdraw a pack, remove its folder")
-        self.deciders, self._loaded = deciders, stamps
+        if untested := (self._with_cases - with_cases) & folders.keys():
+            fault = f"{folders[min(untested)]} has lost its {CASES_FILE}"
+            raise EpicrisisError(f"{fault}; restore it, or restart the service to serve the pack untested")
+        self.deciders, self._loaded, self._with_cases = deciders, stamps, with_cases
         return True
 
     def _tested(self, folder: Path) -> Decider:

@@ -63,6 +63,15 @@ def test_cases_must_pass_at_the_start_and_at_each_reload(trial, watch):
     assert watched.outcome() == {"trial": None}  # its case saw it, and callers do not
 
 
+def test_an_edit_does_not_escape_its_cases_by_losing_them(trial, watch):
+    watched = watch(trial.write(CASE % 2, "cases.yaml").path)
+    (trial.path / "cases.yaml").unlink()
+    trial.with_findings("it: {formula: x + 2}")
+    assert "has lost its cases.yaml" in watched.outcome()
+    trial.write(CASE % 3, "cases.yaml")
+    assert watched.outcome() == {"trial": 3}
+
+
 def test_packs_are_added_and_removed_but_not_lost_by_accident(trial, watch):
     watched = watch(trial.path.parent)
     shutil.copytree(trial.path, trial.path.with_name("copy"))
