@@ -37,6 +37,11 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
+def load_units() -> None:
+    """For a service, whose callers should not wait for the first conversion."""
+    _registry()
+
+
 def _for_pint(unit: str) -> str | None:
     unit = _SPELLINGS.get(unit, unit).replace("^", "").replace("²", "2").replace("³", "3")
     above, per, below = unit.partition("/")

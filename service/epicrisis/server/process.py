@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import replace
 
+from epicrisis.language.units import load_units
 from epicrisis.server.core import Core
 from epicrisis.server.listener import listening
 from epicrisis.server.logs import log
@@ -39,6 +40,7 @@ async def serving(
 ) -> AsyncIterator[Core]:
     """No port answers before the packs are loaded and the audit log is open. The log is closed last."""
     sys.setswitchinterval(_SWITCH_SECONDS)
+    load_units()
     async with AsyncExitStack() as stack:
         audit = None
         if settings.audit:
