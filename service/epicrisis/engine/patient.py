@@ -37,8 +37,7 @@ class Admission:
         self._constraints = [(evaluator(each.refuse), names_in(each.refuse), each.because) for each in pack.constraints]
 
     def admit(self, inputs: Mapping[str, object], reference: str) -> Memory:
-        if len(inputs) > MAX_INPUTS:
-            raise RefusalError([Violation("inputs", f"there are over {MAX_INPUTS:,} of them")], reference)
+        require_few(len(inputs), reference)
         memory = Memory(self._absent, self._show)
         violations: list[Violation] = []
         for name, given in inputs.items():
@@ -58,6 +57,11 @@ class Admission:
         if violations:
             raise RefusalError(violations, reference)
         return memory
+
+
+def require_few(inputs: int, reference: str = "") -> None:
+    if inputs > MAX_INPUTS:
+        raise RefusalError([Violation("inputs", f"there are over {MAX_INPUTS:,} of them")], reference)
 
 
 def _with(fault: str, advice: str) -> str:

@@ -1,7 +1,7 @@
 """`Decide` as plain JSON, in the proto's JSON form."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from google.protobuf.json_format import ParseDict, ParseError
@@ -31,19 +31,22 @@ async def read_body(request: Request, read: Callable[[object], T]) -> tuple[T, i
 
 
 async def decide(request: Request, core: Core, caller: str) -> Response:
-    (message, bundle), size = await read_body(request, _message)
+    (message, inputs, bundle), size = await read_body(request, _message)
     as_fhir = FHIR_JSON in request.headers.get("accept", "")
     message.fhir |= as_fhir
-    decision = (await core.decide_one(request_of(message, size)._replace(bundle=bundle), caller)).decision
+    asked = request_of(message, lambda: inputs, size)._replace(bundle=bundle)
+    decision = (await core.decide_one(asked, caller)).decision
     return Response(decision.fhir, media_type=FHIR_JSON) if as_fhir else JSONResponse({"decision": as_json(decision)})
 
 
-def _message(fields: object) -> tuple[pb.DecideRequest, object]:
-    """The bundle is kept apart, since here it may be an object as well as text."""
+def _message(fields: object) -> tuple[pb.DecideRequest, Mapping[str, object], object]:
+    """The inputs and the bundle are kept apart. They may be long, and here the bundle may be an object or text."""
     if not isinstance(fields, dict) or "resourceType" in fields:
         raise refusal("it must be an object with `pack`, and `inputs` or a `bundle`", "request")
-    bundle = fields.pop("bundle", None)
+    inputs, bundle = fields.pop("inputs", None), fields.pop("bundle", None)
+    if not isinstance(inputs, dict | None):
+        raise refusal("it must be an object", "inputs")
     try:
-        return ParseDict(fields, pb.DecideRequest()), None if bundle == "" else bundle
+        return ParseDict(fields, pb.DecideRequest()), inputs or {}, None if bundle == "" else bundle
     except (ParseError, ValueError, OverflowError, SystemError) as error:
         raise refusal(shortened(" ".join(str(error).split()), 300), "request") from None

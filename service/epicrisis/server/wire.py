@@ -1,29 +1,37 @@
 """Reads requests from their bytes, and frames answers that are already encoded."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from google.protobuf import descriptor_pb2, message_factory
 from google.protobuf.message import DecodeError, Message
+from google.protobuf.struct_pb2 import Struct
 from grpc import StatusCode
 
+from epicrisis.decision import RefusalError, Violation
+from epicrisis.engine.patient import require_few
 from epicrisis.messages import field_header, framed, read_inputs
 from epicrisis.server.core import Answer, Request, require_batch_size
 from epicrisis.server.failures import CallError, error_message
+from epicrisis.server.limits import MAX_INPUT_BYTES
 from epicrisis.v1 import decision_pb2 as pb
 
 M = TypeVar("M", bound=Message)
 
 
-def _parts_class() -> Any:
-    """`message Parts { repeated bytes parts = 1; }` reads a batch, and leaves its requests as bytes."""
-    file = descriptor_pb2.FileDescriptorProto(name="parts.proto")
-    field = file.message_type.add(name="Parts").field.add(name="parts", number=1)
-    field.type, field.label = field.TYPE_BYTES, field.LABEL_REPEATED
-    return message_factory.GetMessages([file])["Parts"]
+def _unopened(kind: type[Message]) -> Any:
+    """The same message, with each message inside it left as a list of bytes, to be parsed if its turn comes."""
+    file = descriptor_pb2.FileDescriptorProto(name="unopened.proto", syntax="proto3")
+    kind.DESCRIPTOR.CopyToProto(message := file.message_type.add())
+    for field in message.field:
+        if field.type == field.TYPE_MESSAGE:
+            field.type, field.label = field.TYPE_BYTES, field.LABEL_REPEATED
+            field.ClearField("type_name")
+    return message_factory.GetMessages([file])[message.name]
 
 
-_Parts = _parts_class()
+_Request, _Batch = _unopened(pb.DecideRequest), _unopened(pb.DecideBatchRequest)
 
 
 def parsed(kind: type[M], sent: bytes) -> M:
@@ -37,15 +45,25 @@ def parsed(kind: type[M], sent: bytes) -> M:
 def read_request(sent: bytes) -> Request | pb.Error:
     """From a DecideRequest, or a DecideStreamRequest, which has the same fields."""
     try:
-        return request_of(parsed(pb.DecideRequest, sent), len(sent))
+        message = parsed(_Request, sent)
     except CallError as error:
         return error_message(error)
+    return request_of(message, partial(_inputs, message.inputs), len(sent))
 
 
-def request_of(message: pb.DecideRequest, size: int) -> Request:
+def _inputs(parts: Sequence[bytes]) -> Mapping[str, object]:
+    sent = b"".join(parts)  # protobuf merges a field that is sent twice
+    if len(sent) > MAX_INPUT_BYTES:
+        raise RefusalError([Violation("inputs", f"they take over {MAX_INPUT_BYTES // 2**20} MiB")])
+    inputs = parsed(Struct, sent)
+    require_few(len(inputs.fields))
+    return read_inputs(inputs)
+
+
+def request_of(message: pb.DecideRequest, read: Callable[[], Mapping[str, object]], size: int) -> Request:
     return Request(
         message.pack,
-        lambda: read_inputs(message.inputs),
+        read,
         size,
         message.reference,
         message.drivers,
@@ -58,7 +76,7 @@ def request_of(message: pb.DecideRequest, size: int) -> Request:
 
 def read_batch(sent: bytes) -> list[Request | pb.Error]:
     """Each request is parsed apart, so that a malformed one does not fail the others."""
-    parts = parsed(_Parts, sent).parts
+    parts = parsed(_Batch, sent).requests
     require_batch_size(len(parts))
     return [read_request(part) for part in parts]
 

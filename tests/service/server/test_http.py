@@ -86,14 +86,16 @@ def test_plain_json_takes_inputs_and_can_answer_in_fhir(web):
         ('{"pack": "osteoporosis", "input": {}}', 400, 'no field named "input"'),
         ('{"pack": "osteoporosis", "inputs": {"age": 700}}', 400, "age: 700 years is outside"),
         ('{"pack": "osteoporosis", "inputs": {"age": NaN}}', 400, "finite"),
-        ('{"pack": "osteoporosis", "inputs": {"\\ud800": "\\ud800"}}', 400, "request"),
+        ('{"pack": "osteoporosis", "inputs": {"\\ud800": "\\ud800"}}', 400, "no such input"),
         ('{"pack": "osteoporosis", "inputs": {"age": 1%s}}' % ("0" * 400), 400, "too large"),
         ('{"pack": "osteoporosis", "inputs": {"age": %s}}' % ("[" * 400 + "]" * 400), 400, ""),
+        ('{"pack": "osteoporosis", "inputs": {"age": "\\ud800"}}', 400, "not a number"),
+        ('{"pack": "osteoporosis", "inputs": []}', 400, "inputs: it must be an object"),
         ('{"pack": "osteoporosis", "bundle": 0}', 400, "must be a FHIR Bundle"),
         ('{"pack": "bones"}', 404, "there is no pack"),
         (" " * 16_000_001, 400, "over 16,000,000 bytes"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_plain_json_names_the_cause_of_an_error(web, body, status, cause):
     reply = web.post("/v1/decide", content=body, headers={"Content-Type": "application/json"})

@@ -15,8 +15,18 @@ from grpc import StatusCode
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
+from epicrisis.engine.patient import MAX_INPUTS
+from epicrisis.language.inputs import MAX_SERIES_LENGTH
 from epicrisis.messages import framed
-from epicrisis.server.limits import MAX_BATCH, MAX_BYTES, MAX_CALLS, MAX_MESSAGE_BYTES, MAX_PATIENTS, MAX_REFERENCE
+from epicrisis.server.limits import (
+    MAX_BATCH,
+    MAX_BYTES,
+    MAX_CALLS,
+    MAX_INPUT_BYTES,
+    MAX_MESSAGE_BYTES,
+    MAX_PATIENTS,
+    MAX_REFERENCE,
+)
 from epicrisis.server.service import SERVICE_NAME
 from epicrisis.server.wire import read_request
 from epicrisis.v1 import decision_pb2 as pb
@@ -96,7 +106,7 @@ def test_large_messages_are_overload_sooner(stub, held):
     codes = Counter(call.code() for call in calls)
     assert codes == {StatusCode.INVALID_ARGUMENT: room, StatusCode.RESOURCE_EXHAUSTED: 1}
     assert first.result().decision.id
-    assert fields_at_fault(failure(stub.Decide, large)) == {"x"}
+    assert fields_at_fault(failure(stub.Decide, large)) == {"inputs"}
 
 
 def test_a_refused_request_is_freed_without_waiting_for_the_collector(stub, monkeypatch):
@@ -211,10 +221,35 @@ def test_messages_and_references_have_a_size(stub):
     def of_size(size):
         return pb.DecideRequest(pack="trial", inputs={"x": "1" * size})
 
-    assert fields_at_fault(failure(stub.Decide, of_size(MAX_MESSAGE_BYTES - 100))) == {"x"}
+    assert fields_at_fault(failure(stub.Decide, of_size(MAX_INPUT_BYTES - 100))) == {"x"}
+    assert fields_at_fault(failure(stub.Decide, of_size(MAX_INPUT_BYTES))) == {"inputs"}
     assert failure(stub.Decide, of_size(MAX_MESSAGE_BYTES)).code() is StatusCode.RESOURCE_EXHAUSTED
     long = pb.DecideRequest(pack="trial", reference="r" * (MAX_REFERENCE + 1))
     assert fields_at_fault(failure(stub.Decide, long)) == {"reference"}
+
+
+def test_the_longest_series_fits(pack):
+    decider = pack.load("it: {formula: max(long)}", "long: {type: series}")
+    with connected(decider) as channel:
+        request = pb.DecideRequest(pack="trial", inputs={"long": [1.5] * MAX_SERIES_LENGTH})
+        assert DecisionServiceStub(channel).Decide(request).decision.findings[0].value.number_value == 1.5
+
+
+def test_inputs_are_not_parsed_for_a_call_that_has_no_room(channel, monkeypatch):
+    decide, malformed = channel.unary_unary(f"/{SERVICE_NAME}/Decide"), framed(1, b"trial") + framed(2, b"\xff")
+    assert failure(decide, malformed).code() is StatusCode.INVALID_ARGUMENT
+    monkeypatch.setattr("epicrisis.server.core.MAX_CALLS", 0)
+    assert failure(decide, malformed).code() is StatusCode.RESOURCE_EXHAUSTED
+
+
+def test_too_many_inputs_are_refused_unread(stub, held):
+    request = pb.DecideRequest(pack="trial", inputs=dict.fromkeys(map(str, range(MAX_INPUTS + 1))))
+    assert (fields_at_fault(failure(stub.Decide, request)), held.begun) == ({"inputs"}, [])
+
+
+def test_inputs_sent_in_two_parts_are_merged():
+    sent = GOOD.SerializeToString() + pb.DecideRequest(inputs={"y": 2}).SerializeToString()
+    assert read_request(sent).read() == {"x": 1, "y": 2}
 
 
 def test_nesting_has_a_depth(channel):
