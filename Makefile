@@ -34,7 +34,8 @@ protos: install
 		protos/epicrisis/v1/decision.proto
 
 bench: install
-	$(BIN)/uv run --quiet --no-sync --with zen-engine==2.1.3 --with clipspy==1.0.6 python -m tests.benchmarks.speed
+	$(BIN)/uv run --quiet --no-sync --with zen-engine==2.1.3 --with clipspy==1.0.6 --with uvloop==0.21.0 \
+		python -m tests.benchmarks.speed
 
 soak: install
 	$(BIN)/python -m tests.benchmarks.soak

@@ -18,6 +18,7 @@ COMPARISONS = [
     ("30 chained rules, against clipspy", "30 rules", "clipspy", "µs", None, None),
     ("1,000 rules, against 100", "1,000 rules", "100 rules", "µs", None, 12),
     ("Server CPU: the mixed pack, against MLServer with one model", "mixed", "MLServer", "µs", None, 1),
+    ("Server CPU: the mixed pack's libraries alone, against MLServer", "libraries", "MLServer", "µs", None, None),
     ("p50: `osteoporosis` with a brief history, against a health check", "brief history", "health", "µs", None, 3),
     ("p50: `osteoporosis` with a full history, against a health check", "full history", "health", "µs", None, 3),
     ("16 callers: audit on, against off", "audit on", "audit off", "a second", 0.6, None),
@@ -38,7 +39,6 @@ COMPARISONS = [
         None,
         0.5,
     ),
-    ("Server CPU: a health check, against MLServer with one model", "health, server CPU", "MLServer", "µs", None, None),
 ]
 MOST_MEGABYTES = 150
 

@@ -12,7 +12,7 @@ from epicrisis import load
 from epicrisis.engine._experta import Fact, KnowledgeEngine, Rule
 from tests.benchmarks.speed.workloads import chain, chain_patients, write_chain
 
-ROUNDS = 15
+ROUNDS = 31
 
 
 def epicrisis(length, scratch):

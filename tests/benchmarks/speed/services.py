@@ -1,5 +1,6 @@
 """The service over gRPC on loopback, from one Python client. What is compared takes turns, in short rounds."""
 
+import ctypes
 import os
 import socket
 import subprocess
@@ -21,8 +22,8 @@ from epicrisis.v1.decision_pb2_grpc import DecisionServiceStub
 from tests.benchmarks.speed.workloads import MODELS, bone_patients, mixed_patients, write_mixed
 from tests.support import ROOT, served
 
-ROUNDS = 9
-CALLS = 500
+ROUNDS = 31
+CALLS = 200
 BATCH = 100
 CALLERS = 16
 MLSERVER = ("mlserver==1.7.1", "uvloop<0.22", "onnxruntime")
@@ -42,7 +43,12 @@ def _family(process):
 
 
 def _cpu(process):
-    return sum(sum(each.cpu_times()[:2]) for each in _family(process))
+    """From each process's own clock, since the times that psutil reads move in steps of 10 ms."""
+    seconds, clock = 0, ctypes.c_int()
+    for each in _family(process):
+        assert not ctypes.CDLL(None).clock_getcpuclockid(each.pid, ctypes.byref(clock))
+        seconds += time.clock_gettime(clock.value)
+    return seconds
 
 
 def _in_turns(measures):
@@ -53,7 +59,7 @@ def _in_turns(measures):
 
 def _server_cpu(process, call, requests, decisions_a_call=1):
     def measure():
-        start, calls = _cpu(process), 2 * CALLS // decisions_a_call
+        start, calls = _cpu(process), CALLS // decisions_a_call
         for request in islice(cycle(requests), calls):
             call(request)
         return (_cpu(process) - start) / (calls * decisions_a_call) * 1e6
@@ -74,7 +80,7 @@ def _throughput(call, requests):
     def measure():
         start = time.perf_counter()
         with ThreadPoolExecutor(CALLERS) as callers:
-            answered = sum(callers.map(lambda _: len([call(each) for each in requests[:100]]), range(CALLERS)))
+            answered = sum(callers.map(lambda _: len([call(each) for each in requests[:25]]), range(CALLERS)))
         return answered / (time.perf_counter() - start)
 
     return measure
@@ -92,24 +98,37 @@ def _free_port():
 
 
 @contextmanager
+def _started(command, folder, port):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with (
+        subprocess.Popen(command, cwd=folder, env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"}, **quiet) as process,
+        grpc.insecure_channel(f"127.0.0.1:{port}") as channel,
+    ):
+        try:
+            grpc.channel_ready_future(channel).result(120)
+            yield process, channel
+        finally:
+            process.terminate()
+
+
+@contextmanager
 def _mlserver(folder):
     uv, python, port = os.environ["UV"], folder / "bin/python", _free_port()
     subprocess.check_call([uv, "venv", "--quiet", "--python", sys.executable, folder])
     subprocess.check_call([uv, "pip", "install", "--quiet", "--python", python, *MLSERVER])
     (work := folder / "served").mkdir()
     script, model = Path(__file__).with_name("model_server.py"), ROOT / "models_onnx" / MODELS[0]
-    command = [python, script, model, work, port, _free_port()]
-    with (
-        subprocess.Popen(command, cwd=work, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process,
-        grpc.insecure_channel(f"127.0.0.1:{port}") as channel,
-    ):
-        try:
-            grpc.channel_ready_future(channel).result(120)
-            time.sleep(3)  # it listens before its model has loaded
-            infer = channel.unary_unary("/inference.GRPCInferenceService/ModelInfer")
-            yield process, infer, [(work / "request.bin").read_bytes()]
-        finally:
-            process.terminate()
+    with _started([python, script, model, work, port, _free_port()], work, port) as (process, channel):
+        time.sleep(3)  # it listens before its model has loaded
+        infer = channel.unary_unary("/inference.GRPCInferenceService/ModelInfer")
+        yield process, infer, [(work / "request.bin").read_bytes()]
+
+
+@contextmanager
+def _bare():
+    port = _free_port()
+    with _started([sys.executable, "-m", "tests.benchmarks.speed.bare_server", port], ROOT, port) as (process, channel):
+        yield process, DecisionServiceStub(channel).Decide
 
 
 def against_mlserver(scratch):
@@ -118,6 +137,7 @@ def against_mlserver(scratch):
     with (
         _epicrisis("--no-audit", "--kb", write_mixed(scratch / "mixed")) as (process, service, _),
         _mlserver(scratch / "mlserver") as mlserver,
+        _bare() as bare,
     ):
         assert {each.status for each in service.Decide(requests[0]).decision.findings} == {pb.STATUS_DECIDED}
         return _in_turns(
@@ -125,6 +145,7 @@ def against_mlserver(scratch):
                 "mixed": _server_cpu(process, service.Decide, requests),
                 "mixed, in batches": _server_cpu(process, service.DecideBatch, _batches(requests), BATCH),
                 "MLServer": _server_cpu(*mlserver),
+                "libraries": _server_cpu(*bare, requests),
             }
         )
 
@@ -151,7 +172,6 @@ def osteoporosis(scratch):
                 "bone, in batches": _server_cpu(process, service.DecideBatch, _batches(full), BATCH),
                 "prostate": _server_cpu(process, service.Decide, small),
                 "prostate, in batches": _server_cpu(process, service.DecideBatch, _batches(small), BATCH),
-                "health, server CPU": _server_cpu(process, health.Check, [HealthCheckRequest()]),
                 "audit off": _throughput(service.Decide, full),
                 "audit on": _throughput(audited.Decide, full),
             }

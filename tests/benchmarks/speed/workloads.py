@@ -7,6 +7,7 @@ from tests.support import ROOT
 
 MEASURES = [f"x{index}" for index in range(10)]
 MODELS = ["osteoporosis_screen_net", "osteoporosis_screen_svm", "severity_net"]
+CURVES = {"low": [[20, 1], [50, 0]], "middle": [[20, 0], [50, 1], [80, 0]], "high": [[50, 0], [80, 1]]}
 PATIENTS = 200
 
 
@@ -52,9 +53,8 @@ def write_mixed(folder):
         else {"type": "number"} | ({"unit": feature["unit"]} if feature.get("unit") else {})
         for name, feature in _features().items()
     }
-    curves = {"low": [[20, 1], [50, 0]], "middle": [[20, 0], [50, 1], [80, 0]], "high": [[50, 0], [80, 1]]}
     fuzzy = {
-        f"level_of_{measure}": {"fuzzy": {name: {"over": measure, "points": points} for name, points in curves.items()}}
+        f"level_of_{measure}": {"fuzzy": {name: {"over": measure, "points": points} for name, points in CURVES.items()}}
         for measure in MEASURES[:2]
     }
     return write_chain(folder, 30, inputs, fuzzy | {name: {"model": name} for name in MODELS})
