@@ -2,7 +2,7 @@
 
 import json
 import time
-from itertools import pairwise
+from itertools import cycle, pairwise
 from statistics import median
 
 import clips
@@ -15,10 +15,13 @@ from tests.benchmarks.speed.workloads import chain, chain_patients, write_chain
 ROUNDS = 31
 
 
-def epicrisis(length, scratch):
-    decide = load(write_chain(scratch / f"chain_{length}", length)).decide
+def epicrisis(length, scratch, copies=1):
+    folder = write_chain(scratch / f"chain_{length}_{copies}", length)
+    packs = cycle([load(folder) for _ in range(copies)])
     # A Decision builds its findings when they are first read.
-    return lambda patient: decide(patient).findings.values(), lambda findings: sum(each.value for each in findings)
+    return lambda patient: next(packs).decide(patient).findings.values(), lambda found: sum(
+        each.value for each in found
+    )
 
 
 def experta(length):
@@ -91,6 +94,7 @@ def measure(scratch):
     engines = {
         "30 rules": (30, 200, epicrisis(30, scratch)),
         "100 rules": (100, 60, epicrisis(100, scratch)),
+        "100 rules, ten packs": (100, 200, epicrisis(100, scratch, copies=10)),
         "1,000 rules": (1000, 20, epicrisis(1000, scratch)),
         "experta": (30, 10, experta(30)),
         "zen-engine": (30, 100, zen_engine(30)),
