@@ -93,10 +93,26 @@ records:
     take: lowest
     unit_spellings: *density
 
-  # Not the lowest: one scan's several values may be single vertebrae, which are not diagnostic.
-  lumbar_spine_t: {observation: [loinc 38267-1], part_of: the scan, within: 5 years, unit_spellings: *t}
-  lumbar_spine_z: {observation: [loinc 85394-5], part_of: the scan, within: 5 years, unit_spellings: *z}
-  lumbar_spine_bmd: {observation: [loinc 24966-4], part_of: the scan, within: 5 years, unit_spellings: *density}
+  # A single vertebra is not diagnostic (ISCD Official Positions, 2023). Not the lowest either: one scan's several
+  # values may be single vertebrae that name no site.
+  lumbar_spine_t:
+    observation: [loinc 38267-1]
+    not_alone: &vertebrae [L1, L2, L3, L4, L5, "2", "3", "4", first, second, third, fourth, fifth]  # as in L1-4
+    part_of: the scan
+    within: 5 years
+    unit_spellings: *t
+  lumbar_spine_z:
+    observation: [loinc 85394-5]
+    not_alone: *vertebrae
+    part_of: the scan
+    within: 5 years
+    unit_spellings: *z
+  lumbar_spine_bmd:
+    observation: [loinc 24966-4]
+    not_alone: *vertebrae
+    part_of: the scan
+    within: 5 years
+    unit_spellings: *density
 
 cards:
   - when: consider_treatment

@@ -61,7 +61,7 @@ class Matcher:
             return []
         sides: dict[str, str] = {}
         for name, match, code in wanted:
-            if site.isdisjoint(match.not_body_site) and not (match.body_site and site.isdisjoint(match.body_site)):
+            if match.fits(site):
                 sides[name] = sides.get(name) or match.codes[code]
         if not sides:
             has_site = "bodySite" in entry.resource

@@ -19,6 +19,11 @@ class Match:
     codes: Mapping[Coding, str]  # each with its side, if it has one
     body_site: tuple[Coding, ...]
     not_body_site: tuple[Coding, ...]
+    not_alone: tuple[Coding, ...]
+
+    def fits(self, site: frozenset[Coding]) -> bool:
+        wanted = not self.body_site or not site.isdisjoint(self.body_site)
+        return wanted and site.isdisjoint(self.not_body_site) and len(site.intersection(self.not_alone)) != 1
 
 
 @dataclass(frozen=True)

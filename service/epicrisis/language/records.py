@@ -44,6 +44,7 @@ class RecordSpec(Spec):
         default=(), description="The body site must have one of these codes or words. `none` allows it to be absent."
     )
     not_body_site: tuple[_CodeOrWord, ...] = Field(default=(), description="It must have none of these.")
+    not_alone: tuple[_CodeOrWord, ...] = Field(default=(), description="It must have none of these, or several.")
     answers: dict[str, tuple[_CodeOrWord, ...]] = Field(
         default={}, description="For each of the input's values, the codes or words that mean it."
     )
@@ -66,7 +67,7 @@ _HOLDERS: tuple[Holder, ...] = get_args(Holder)
 _PLAIN_KEYS = {"patient", "device", "part_of", "take", "as_at", "advances", "any_focus", "ever"}
 _KEYS = {
     "observation": {*RecordSpec.model_fields} - {*_HOLDERS, "ever"},
-    "condition": {"body_site", "not_body_site", "set_aside", "within", "as_at", "ever"},
+    "condition": {"body_site", "not_body_site", "not_alone", "set_aside", "within", "as_at", "ever"},
     "patient": {"answers", "as_at"},
     "device": {"answers"},
     "always": set(),
@@ -121,7 +122,7 @@ def _checked(spec: RecordSpec, node: Node, accepts: Type, before: Recorded | Non
 def _added(spec: RecordSpec, node: Node, accepts: Type, base: Recorded) -> Recorded:
     sides = {"": (*spec.observation, *spec.condition), "left": spec.left, "right": spec.right}
     codes = {Coding.parse(code): side for side, written in sides.items() for code in written}
-    sites = [tuple(map(Coding.parse, written)) for written in (spec.body_site, spec.not_body_site)]
+    sites = [tuple(map(Coding.parse, written)) for written in (spec.body_site, spec.not_body_site, spec.not_alone)]
     if any(sites) and not codes:
         raise _FaultError(Code.MISSING_KEY, f"a body site needs its codes beside it, as `{base.holder}`", node.key_span)
     return replace(

@@ -239,6 +239,16 @@ def test_two_values_for_the_spine_in_one_scan_leave_it_unknown(bone):
     assert "lumbar_spine_t" not in values(read(bone, *spine))
 
 
+@pytest.mark.parametrize("one", ["L2", "l4", "Bone structure of L1", "Third lumbar vertebra"])
+@pytest.mark.parametrize("several", ["L1-L4", "L2 to L4", "L1-4", "L1-L4 (L3)", "Lumbar spine"])
+def test_a_single_vertebra_is_not_the_spine(bone, one, several):
+    vertebra, spine = result(SPINE_T, -3, bodySite={"text": one}), result(SPINE_T, -1, bodySite={"text": several})
+    assert read(bone, vertebra).findings["bone_density"].status is Status.UNKNOWN
+    decision = read(bone, vertebra, spine)
+    assert values(decision)["lumbar_spine_t"] == -1
+    assert "body site" in reasons(decision, vertebra)
+
+
 def test_a_correction_replaces_its_own_side(bone):
     assert values(read(bone, result(LEFT_HIP_T, -3), result(LEFT_HIP_T, -1, status="corrected")))["total_hip_t"] == -1
 

@@ -70,5 +70,9 @@ def _place(recorded: Recorded) -> str:
 
 def _match(match: Match) -> str:
     codes = _any(f"{code} ({side})" if side else code for code, side in match.codes.items())
-    sites = {"at the body site": match.body_site, "but not at": match.not_body_site}
+    sites = {
+        "at the body site": match.body_site,
+        "but not at": match.not_body_site,
+        "and not at only one of": match.not_alone,
+    }
     return ", ".join([codes, *(f"{words} {_any(each)}" for words, each in sites.items() if each)])
