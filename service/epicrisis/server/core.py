@@ -14,7 +14,7 @@ from epicrisis.engine.decider import Decider
 from epicrisis.errors import UnknownPackError
 from epicrisis.fhir.deciding import decide_bundle, inputs_of, with_fhir
 from epicrisis.language.mapping import SiteMapping
-from epicrisis.messages import encode_decision
+from epicrisis.messages import encode_decision, read_decision
 from epicrisis.server import metrics
 from epicrisis.server.failures import STATUS_CODES, CallError, FailedError, error_message
 from epicrisis.server.limits import MAX_BATCH, MAX_BYTES, MAX_CALLS, MAX_PATIENTS, MAX_REFERENCE
@@ -41,10 +41,16 @@ class Request(NamedTuple):
 
 
 class Answer(NamedTuple):
-    decision: Decision
+    """Only bytes are kept, since a batch of whole decisions would keep the garbage collector busy."""
+
+    id: str
+    reference: str
     encoded: bytes  # a serialised Decision message
     inputs: Mapping[str, object]  # with those that a bundle gave
     decider: Decider
+
+    def decision(self) -> Decision:
+        return read_decision(pb.Decision.FromString(self.encoded))
 
 
 class Core:
@@ -121,10 +127,10 @@ class Core:
         return await self._turns.run(partial(_decide, request, deciders, self.mapping), None if unforeseeable else kind)
 
     async def _record(self, audit: "AuditLog", results: Sequence[Answer | pb.Error], caller: str) -> None:
-        answers = [each for each in results if isinstance(each, Answer)]
         entries = [
-            Entry(decision.id, caller, decision.reference, decider.pack, self._research, inputs, encoded)
-            for decision, encoded, inputs, decider in answers
+            Entry(each.id, caller, each.reference, each.decider.pack, self._research, each.inputs, each.encoded)
+            for each in results
+            if isinstance(each, Answer)
         ]
         try:
             await asyncio.wrap_future(audit.record(entries))
@@ -157,6 +163,6 @@ def _decide(request: Request, deciders: Mapping[str, Decider], mapping: SiteMapp
         decision = decide(inputs, request.reference, drivers=request.drivers, what_if=request.what_if)
         if request.fhir:
             decision = with_fhir(decision, decider.pack, mapping)
-        return Answer(decision, encode_decision(decision), inputs_of(decision, inputs), decider)
+        return Answer(decision.id, decision.reference, encode_decision(decision), inputs_of(decision, inputs), decider)
     except Exception as error:  # whatever it is, the rest of the batch or the stream goes on
         return error_message(error, request.reference[:MAX_REFERENCE])

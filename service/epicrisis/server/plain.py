@@ -35,7 +35,7 @@ async def decide(request: Request, core: Core, caller: str) -> Response:
     as_fhir = FHIR_JSON in request.headers.get("accept", "")
     message.fhir |= as_fhir
     asked = request_of(message, lambda: inputs, size)._replace(bundle=bundle)
-    decision = (await core.decide_one(asked, caller)).decision
+    decision = (await core.decide_one(asked, caller)).decision()
     return Response(decision.fhir, media_type=FHIR_JSON) if as_fhir else JSONResponse({"decision": as_json(decision)})
 
 

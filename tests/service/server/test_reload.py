@@ -157,6 +157,6 @@ def test_a_batch_never_mixes_versions(trial):
     requests = [Request("trial", lambda: core.replace(newer) or {"x": 1}, 0)] * 3
 
     async def values():
-        return [answer.decision.findings["it"].value for _ in range(2) for answer in await core.decide(requests, "")]
+        return [answer.decision().findings["it"].value for _ in range(2) for answer in await core.decide(requests, "")]
 
     assert asyncio.run(values()) == [2, 2, 2, 3, 3, 3]
