@@ -40,7 +40,7 @@ class RuleBase:
             for pattern in patterns:
                 matching.setdefault(pattern["that"], []).append(firing)
         self.pattern_counts = [len(rule) for rule in self.rules]  # by salience
-        self.matching = {fact: tuple(reversed(firings)) for fact, firings in matching.items()}
+        self.matching = {fact: tuple(firings) for fact, firings in matching.items()}
 
 
 class StockEngine(KnowledgeEngine):  # type: ignore[misc]

@@ -1,6 +1,6 @@
 """Turns a pack into steps: one for each assumption and condition, and those of each finding's kind."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from epicrisis.engine.evaluate import evaluator
@@ -10,8 +10,7 @@ from epicrisis.engine.memory import Facts, Memory, Step
 from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome
 from epicrisis.engine.plan import Plan
 from epicrisis.language.expressions import Constant, Expression
-from epicrisis.language.kinds.formula import Formula
-from epicrisis.language.pack import Assumption, Body, Finding, Input
+from epicrisis.language.pack import Assumption, Body, Finding
 from epicrisis.language.types import BOOLEAN
 
 _ALWAYS = Constant(True, BOOLEAN, "true")
@@ -19,37 +18,34 @@ _WORKED_OUT = "all that follows from the inputs by formulas is worked out"
 
 
 def compile_steps(plan: Plan) -> Iterator[Step]:
-    """Assumptions, conditions and formulas choose nothing, so those that wait for no other firing share the first."""
-    first: list[tuple[str, Callable[[Memory], Facts]]] = []
+    """Steps that choose nothing, and wait only for others like them, share the first firing."""
+    first: list[Step] = []
     others: list[Step] = []
-    settled: set[str] = set()
-    tested: set[str] = set()  # facts that a condition in the first firing may declare
-    for definition, step in _steps(plan):
-        is_formula = isinstance(definition, Finding) and isinstance(definition.body, Formula)
-        needs = tuple(fact for fact in step.needs if fact not in settled)
-        if not tested.issuperset(needs) or (isinstance(definition, Finding) and not is_formula):
-            others.append(replace(step, needs=needs or (_WORKED_OUT,)))
-        elif isinstance(definition, list):
-            tested.update(fact for finding in definition for fact in plan.start_of(finding))
-            first.append(("", step.fire))
+    foreseen: set[str] = set()
+    for step in _steps(plan):
+        if step.leads_to and foreseen.issuperset(step.needs):
+            first.append(step)
+            foreseen.update(step.leads_to)
         else:
-            settled.add(definition.subject.name)
-            first.append((definition.subject.name if is_formula else "", step.fire))
+            others.append(step)
+    settled = foreseen.intersection(plan.pack.order)  # these are, whether or not they apply
+    for index, step in enumerate(others):
+        others[index] = replace(step, needs=tuple(fact for fact in step.needs if fact not in settled) or (_WORKED_OUT,))
     awaited = {fact for step in others for fact in step.needs}
 
     def work_out(memory: Memory) -> Facts:
-        facts = [_WORKED_OUT]
-        for name, fire in first:
-            if name not in memory:  # or its condition has settled it
-                facts += fire(memory)
-        return tuple(awaited.intersection(facts))
+        declared = {_WORKED_OUT}
+        for step in first:
+            if declared.issuperset(step.needs):
+                declared.update(step.fire(memory))
+        return tuple(declared & awaited)
 
     yield Step("work out what follows from the inputs", (), work_out)
     yield from others
 
 
-def _steps(plan: Plan) -> Iterator[tuple[Input | Finding[Body] | list[Finding[Body]], Step]]:
-    """Each step after those that it needs, with the input or finding that it is for, or the findings that it gates."""
+def _steps(plan: Plan) -> Iterator[Step]:
+    """Each comes after those that settle what it reads."""
     running = [plan.pack[name] for name in plan.pack.order if name not in plan.withheld]
     # Findings with the same condition share its test, unless one waits to be demanded.
     gated: dict[tuple[Expression | None, Facts], list[Finding[Body]]] = {}
@@ -60,10 +56,10 @@ def _steps(plan: Plan) -> Iterator[tuple[Input | Finding[Body] | list[Finding[Bo
         if isinstance(each, Finding):
             condition, demand = each.applies_when, plan.demand_for(each)
             if condition and (findings := gated.pop((condition, demand), None)):
-                yield findings, _gate(findings, condition, demand, plan)
-            yield from ((each, step) for step in STEPS[each.body.kind](each, plan))
+                yield _gate(findings, condition, demand, plan)
+            yield from STEPS[each.body.kind](each, plan)
         elif each.assumption:
-            yield each, _assume(each.subject.name, each.assumption, plan)
+            yield _assume(each.subject.name, each.assumption, plan)
 
 
 def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
@@ -88,7 +84,7 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
             memory[name] = Outcome(UNKNOWN, None, missing, blocking=bit | stand_in.blocking)
         return done
 
-    return Step(f"assume {name}", plan.waits_for(when, assumption.value), fire)
+    return Step(f"assume {name}", plan.waits_for(when, assumption.value), fire, leads_to=done)
 
 
 def _gate(findings: list[Finding[Body]], condition: Expression, demand: Facts, plan: Plan) -> Step:
@@ -111,4 +107,4 @@ def _gate(findings: list[Finding[Body]], condition: Expression, demand: Facts, p
         memory.update(dict.fromkeys(names, outcome))
         return names
 
-    return Step(f"test whether {names[0]} applies", demand + plan.waits_for(condition), fire)
+    return Step(f"test whether {names[0]} applies", demand + plan.waits_for(condition), fire, leads_to=applying)

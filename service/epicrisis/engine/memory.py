@@ -82,6 +82,7 @@ class Step:
     name: str
     needs: Facts
     fire: Callable[[Memory], Facts]
+    leads_to: Facts = ()  # stated only by a step that chooses nothing: a formula, an assumption or an `applies_when`
 
 
 def needed(name: str) -> str:

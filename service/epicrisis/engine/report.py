@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from epicrisis.decision import Assumption, Decision, Finding, Findings, Outline, Question, Row, Status
 from epicrisis.engine.memory import Memory
-from epicrisis.engine.outcome import DECIDED, NOT_APPLICABLE, UNKNOWN, Outcome, missing_of
+from epicrisis.engine.outcome import DECIDED, UNKNOWN, Outcome, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.engine.templates import literal
 from epicrisis.language.pack import QUOTED_NAME
@@ -20,7 +20,7 @@ _REPORTED_DECIMALS = 12  # drops the noise of -2.4999999999999996, and nothing t
 _NONE: Mapping[str, float] = MappingProxyType({})
 _MISSING = attrgetter("missing")
 _MOST_NAMED = 4
-_REMEMBERED = 4096
+_PATTERNS_A_FINDING = 16
 _WITHHELD = Outcome(Status.WITHHELD)
 _NOT_RUN = {
     Status.WITHHELD: "It rests on simulated data, so it is withheld outside research use.",
@@ -32,8 +32,10 @@ def _reported(value: float) -> float:
     return (round(value, _REPORTED_DECIMALS) if value % 1 else value) + 0.0
 
 
-def _filled(note: str) -> Callable[[Memory], str]:
+def _filled(note: str) -> Callable[[Memory], str] | None:
     """A note follows the reason, with the value of each name that it quotes, or else that name's status."""
+    if not note:
+        return None
     quoted, template = QUOTED_NAME.findall(note), QUOTED_NAME.sub("%s", literal(f" {note}"))
     return lambda memory: template % tuple([memory.shown.get(name) or shown(memory[name].status) for name in quoted])
 
@@ -54,18 +56,14 @@ class Reporter:
             name: Assumption(name, each.assumption.because) for name, each in pack.inputs.items() if each.assumption
         }
         # These depend on which inputs are absent, never on a value, and the same few patterns recur.
-        self._inputs_in = lru_cache(_REMEMBERED)(self._find_inputs)
-        self._outline = lru_cache(_REMEMBERED)(self._draw_outline)
-        self._unknown = lru_cache(_REMEMBERED)(self._explain_unknown)
-        self._questions = lru_cache(_REMEMBERED)(self._rank_questions)
-        self._assumed = lru_cache(_REMEMBERED)(self._find_assumptions)
-        self._complete = [
-            (
-                name,
-                _filled(each.note) if each.note else None,
-                each.subject.type.measured,
-                self._draw_outline(name, DECIDED, 0),
-            )
+        remembered = lru_cache(_PATTERNS_A_FINDING * len(pack.findings))
+        self._inputs_in = remembered(self._find_inputs)
+        self._outline = remembered(self._draw_outline)
+        self._unknown = remembered(self._explain_unknown)
+        self._questions = remembered(self._rank_questions)
+        self._assumed = remembered(self._find_assumptions)
+        self._complete = [  # each with its outline for when it is decided and nothing is missing
+            (name, _filled(each.note), each.subject.type.measured, self._draw_outline(name, DECIDED, 0))
             for name, each in pack.findings.items()
         ]
 
@@ -116,11 +114,7 @@ class Reporter:
             outline, why = self._unknown(name, outcome.missing, outcome.blocking, memory.possible.get(name, ()))
         else:
             outline = self._outline(name, outcome.status, outcome.missing)
-            why = (
-                f"It does not apply: {outcome.detail}."
-                if outcome.status is NOT_APPLICABLE
-                else _NOT_RUN[outcome.status]
-            )
+            why = _NOT_RUN.get(outcome.status) or f"It does not apply: {outcome.detail}."
         return outline, f"{told} {why}" if (told := memory.reasons.get(name)) else why
 
     def _draw_outline(

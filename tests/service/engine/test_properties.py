@@ -10,6 +10,8 @@ from epicrisis import RefusalError, Status, load
 from epicrisis.catalog import pack_folders
 from epicrisis.engine.chaining import StockEngine
 from epicrisis.engine.decider import Decider
+from epicrisis.messages import encode_decision, read_decision
+from epicrisis.v1 import decision_pb2 as pb
 from tests.generated import PackMaker, some_inputs
 from tests.support import PackFolder
 
@@ -75,6 +77,13 @@ def test_stock_experta_gives_the_same_decisions(decider):
     for inputs, decision in decisions(decider, 10 if decider.pack.name in SHIPPED else 3):
         same = stock.decide(inputs)
         assert (same.findings, same.questions) == (decision.findings, decision.questions)
+
+
+def test_what_decisions_share_carries_nothing_from_one_to_the_next(decider):
+    for index, (inputs, _) in enumerate(decisions(decider, 6)):
+        encode_decision(decider.decide(inputs, drivers=True, what_if=not index))
+        sent = read_decision(pb.Decision.FromString(encode_decision(decider.decide(inputs))))
+        assert sent.findings == Decider(decider.pack, research=True).decide(inputs).findings
 
 
 def test_eight_threads_share_a_pack_without_cross_talk(bone, hurried_threads):

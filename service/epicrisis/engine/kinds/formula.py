@@ -14,7 +14,8 @@ from epicrisis.wording import sentence
 
 def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
     fire = _condition(finding) if finding.subject.type.kind == "boolean" else _value(finding, plan)
-    yield Step(f"work out {finding.name}", plan.start_of(finding) + plan.waits_for(finding.body.expression), fire)
+    needs = plan.start_of(finding) + plan.waits_for(finding.body.expression)
+    yield Step(f"work out {finding.name}", needs, fire, leads_to=(finding.name,))
 
 
 def _condition(finding: Finding[Formula]) -> Callable[[Memory], Facts]:
