@@ -21,7 +21,10 @@ both_engines = pytest.mark.parametrize("engine", [IndexedEngine, StockEngine])
 
 def test_rules_have_unique_saliences_and_only_plain_patterns(bone):
     rules = RuleBase(compile_steps(Plan(bone.pack, research=False))).rules
-    assert len({rule.salience for rule in rules}) == len(rules) > 1
+    # Formulas may share a firing. Each rule has its own, and so has each finding of another kind.
+    bodies = [each.body for each in bone.pack.findings.values() if each.body.kind != "formula"]
+    choices = sum(len(body.rules) if body.kind == "rules" else 1 for body in bodies)
+    assert len({rule.salience for rule in rules}) == len(rules) > choices
     assert {type(pattern) for rule in rules for pattern in rule} == {Fact}
 
 
