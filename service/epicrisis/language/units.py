@@ -38,7 +38,7 @@ def _registry() -> Any:
 
 
 def load_units() -> None:
-    """For a service, whose callers should not wait for the first conversion."""
+    """So that nobody waits for the first conversion."""
     _registry()
 
 

@@ -21,7 +21,7 @@ from starlette.types import ASGIApp
 
 from epicrisis.errors import EpicrisisError
 from epicrisis.language.problems import PackError
-from epicrisis.language.units import conversion
+from epicrisis.language.units import load_units
 from epicrisis.workbench import requests
 from epicrisis.workbench.bench import Bench
 from epicrisis.workbench.cards import report_path
@@ -62,7 +62,7 @@ _log = logging.getLogger(__name__)
 def application(root: Path, research: bool = False) -> ASGIApp:
     bench = Bench(root, research)
     # The first conversion of a unit takes most of a second, and would otherwise fall on someone's typing.
-    threading.Thread(target=conversion, args=("g", "kg"), daemon=True).start()
+    threading.Thread(target=load_units, daemon=True).start()
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
 
     def taking_json(handler: Callable[[Bench, Any], object]) -> Endpoint:
