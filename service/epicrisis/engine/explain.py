@@ -59,6 +59,7 @@ def joined(clauses: Sequence[str]) -> str:
 
 
 def stated(clauses: Sequence[str]) -> str:
+    """`joined`, as a sentence. Every rule that answers comes here, mostly with one clause or two."""
     match clauses:
         case [only]:
             return sentence(only)
@@ -132,7 +133,7 @@ class _Connective:
         taken = memory.turns.get(self._turn)
         if taken is not None:
             return self._parts[taken](memory)
-        clauses = []
+        clauses = []  # as `together`, without a call for each rule
         for part in self._telling:
             clauses += part(memory)
         return clauses
@@ -205,12 +206,11 @@ def passed_on(expression: Expression) -> Callable[[Memory], str]:
 def measured(expression: Expression) -> Callable[[Memory, Sequence[float], list[str]], str]:
     """Name a number and give its value, with enough digits to show its side of each boundary: "the age, 72 years"."""
     evaluate, unit = evaluator(expression), expression.type.unit
-    name, describe = (expression, None) if isinstance(expression, Name) else (None, working(expression))
+    describe = (lambda *_: expression.label) if isinstance(expression, Name) else working(expression)
 
     def explain(memory: Memory, boundaries: Sequence[float], clauses: list[str]) -> str:
         outcome = evaluate(memory)
-        value = memory.shown[name.name] if name and not boundaries else quantity(outcome.value, unit, boundaries)
-        told = f"{describe(memory, clauses) if describe else _label(expression)}, {value}"
+        told = f"{describe(memory, clauses)}, {quantity(outcome.value, unit, boundaries)}"
         return f"{told} at {outcome.detail}" if outcome.detail else told
 
     return explain

@@ -7,7 +7,7 @@ import numpy as np
 from epicrisis.engine.geometry import distance
 from epicrisis.language.curves import Curve, Gaussian, Polyline, Sigmoid
 from epicrisis.language.kinds.fuzzy import FuzzyClass, Membership, Near, Over
-from epicrisis.precision import DECIMALS, NOISE
+from epicrisis.precision import DECIMALS, compare
 
 Position = Sequence[float]  # a number for each axis
 
@@ -22,7 +22,7 @@ def degrees_of(classes: Sequence[FuzzyClass]) -> Callable[[Position], dict[str, 
 def leaders(degrees: Mapping[str, float]) -> list[str]:
     """The classes that share the largest degree, in order of priority; none if every degree is zero."""
     largest = max(degrees.values())
-    return [name for name, degree in degrees.items() if largest - degree <= NOISE < largest]
+    return [name for name, degree in degrees.items() if compare(degree, largest) == 0 and compare(largest, 0)]
 
 
 def _membership(membership: Membership) -> Callable[[Position], float]:

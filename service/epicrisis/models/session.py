@@ -56,8 +56,7 @@ class Session:
     def run_one(self, row: Sequence[float]) -> list[float]:
         """As `run`. For one patient, plain Python is several times quicker than numpy."""
         tensor = self._tensor(np.array([row], self._dtype), hypot(*row) <= self._largest)
-        scores: list[float] = tensor.ravel().tolist()[self._columns]
-        return scores if len(scores) == self._width == 1 and 0 <= scores[0] <= 1 else self._plausible(scores, 1)
+        return self._plausible(tensor.ravel().tolist()[self._columns], 1)
 
     def _tensor(self, matrix: NDArray[Any], finite: bool | np.bool_) -> NDArray[Any]:
         if not finite:  # a model answers NaN and infinity with a plausible number

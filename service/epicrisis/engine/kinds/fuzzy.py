@@ -10,13 +10,13 @@ from epicrisis.engine.outcome import DECIDED, Outcome, blocked_by, missing_of
 from epicrisis.engine.plan import Plan
 from epicrisis.language.kinds.fuzzy import Fuzzy
 from epicrisis.language.pack import Finding
-from epicrisis.precision import NOISE
-from epicrisis.wording import ROUNDING, listing, number, shown
+from epicrisis.precision import compare
+from epicrisis.wording import listing, number, shown
 
 
 def _among(degree: float, degrees: Iterable[float]) -> str:
     """With enough digits to show which of two close degrees is larger."""
-    return number(degree, [(degree + other) / 2 for other in degrees if NOISE < abs(degree - other) < ROUNDING])
+    return number(degree, [(degree + other) / 2 for other in degrees if compare(degree, other)])
 
 
 def steps(finding: Finding[Fuzzy], plan: Plan) -> Iterator[Step]:
