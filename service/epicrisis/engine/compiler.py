@@ -40,7 +40,7 @@ def compile_steps(plan: Plan) -> Iterator[Step]:
                 declared.update(step.fire(memory))
         return tuple(declared & awaited)
 
-    yield Step("work out what follows from the inputs", (), work_out)
+    yield Step((), work_out)
     yield from others
 
 
@@ -84,7 +84,7 @@ def _assume(name: str, assumption: Assumption, plan: Plan) -> Step:
             memory[name] = Outcome(UNKNOWN, None, missing, blocking=bit | stand_in.blocking)
         return done
 
-    return Step(f"assume {name}", plan.waits_for(when, assumption.value), fire, leads_to=done)
+    return Step(plan.waits_for(when, assumption.value), fire, leads_to=done)
 
 
 def _gate(findings: list[Finding[Body]], condition: Expression, demand: Facts, plan: Plan) -> Step:
@@ -107,4 +107,4 @@ def _gate(findings: list[Finding[Body]], condition: Expression, demand: Facts, p
         memory.update(dict.fromkeys(names, outcome))
         return names
 
-    return Step(f"test whether {names[0]} applies", demand + plan.waits_for(condition), fire, leads_to=applying)
+    return Step(demand + plan.waits_for(condition), fire, leads_to=applying)

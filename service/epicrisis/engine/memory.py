@@ -79,7 +79,6 @@ class Step:
     A bare name is the fact that this input or finding is settled.
     """
 
-    name: str
     needs: Facts
     fire: Callable[[Memory], Facts]
     leads_to: Facts = ()  # stated only by a step that chooses nothing: a formula, an assumption or an `applies_when`

@@ -18,7 +18,7 @@ from tests.support import ROOT
 
 
 def empty_rule(name, before, *_):
-    return Step(name, (before,) if before else (), lambda _: (name,))
+    return Step((before,) if before else (), lambda _: (name,))
 
 
 def memberships(measure):
@@ -29,7 +29,7 @@ def memberships(measure):
             interp_membership(values, degrees, inputs[measure], zero_outside_x=False)
         return ()
 
-    return Step(measure, (), fire)
+    return Step((), fire)
 
 
 def model(name):
@@ -43,7 +43,7 @@ def model(name):
         session.run(wanted, {takes: np.array([row], np.float32)})
         return ()
 
-    return Step(name, (), fire)
+    return Step((), fire)
 
 
 async def serve(port):

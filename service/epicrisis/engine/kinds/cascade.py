@@ -14,7 +14,7 @@ from epicrisis.wording import number
 
 
 def steps(finding: Finding[Cascade], plan: Plan) -> Iterator[Step]:
-    yield Step(f"start {finding.name}", plan.start_of(finding), lambda memory: _reach(0, finding, plan, memory))
+    yield Step(plan.start_of(finding), lambda memory: _reach(0, finding, plan, memory))
     for index in range(len(finding.body.stages)):
         yield _stage(index, finding, plan)
 
@@ -63,4 +63,4 @@ def _stage(index: int, finding: Finding[Cascade], plan: Plan) -> Step:
         return memory.settle(name, Outcome(DECIDED, otherwise), " ".join([*trail, "No stage answered."]))
 
     needs = (_reached(index, name), *plan.all_settled([stage.ask.name, *later_reads]))
-    return Step(f"ask stage {index + 1} of {name}", needs, fire)
+    return Step(needs, fire)

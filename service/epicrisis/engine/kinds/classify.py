@@ -31,4 +31,4 @@ def steps(finding: Finding[Classify], plan: Plan) -> Iterator[Step]:
         text = f"{describe(memory, limits[band], clauses)}, is {wordings[band]}"
         return memory.settle(name, Outcome(DECIDED, band, outcome.missing), stated([text, *clauses]))
 
-    yield Step(f"classify {name}", plan.start_of(finding) + plan.waits_for(measure), fire)
+    yield Step(plan.start_of(finding) + plan.waits_for(measure), fire)

@@ -48,5 +48,5 @@ def steps(finding: Finding[Ensemble], plan: Plan) -> Iterator[Step]:
         return settled
 
     if demanded := plan.demanded_among(members):
-        yield Step(f"ask the members of {name}", plan.start_of(finding), lambda memory: memory.demand(demanded, name))
-    yield Step(f"combine the members of {name}", plan.start_of(finding) + plan.all_settled(members), fire)
+        yield Step(plan.start_of(finding), lambda memory: memory.demand(demanded, name))
+    yield Step(plan.start_of(finding) + plan.all_settled(members), fire)

@@ -15,7 +15,7 @@ from epicrisis.wording import sentence
 def steps(finding: Finding[Formula], plan: Plan) -> Iterator[Step]:
     fire = _condition(finding) if finding.subject.type.kind == "boolean" else _value(finding, plan)
     needs = plan.start_of(finding) + plan.waits_for(finding.body.expression)
-    yield Step(f"work out {finding.name}", needs, fire, leads_to=(finding.name,))
+    yield Step(needs, fire, leads_to=(finding.name,))
 
 
 def _condition(finding: Finding[Formula]) -> Callable[[Memory], Facts]:

@@ -41,4 +41,4 @@ def steps(finding: Finding[Fuzzy], plan: Plan) -> Iterator[Step]:
             text += f" The tie with {listing(map(shown, tied))} was broken by priority."
         return memory.settle(name, Outcome(DECIDED, winner, missing_of(position)), text)
 
-    yield Step(f"choose the class of {name}", plan.start_of(finding) + plan.waits_for(*axes), fire)
+    yield Step(plan.start_of(finding) + plan.waits_for(*axes), fire)

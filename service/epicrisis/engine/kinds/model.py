@@ -94,4 +94,4 @@ def steps(finding: Finding[ModelCall], plan: Plan) -> Iterator[Step]:
             return memory.settle(name, blocked_by([memory[argument.name] for argument in arguments]))
         return answer(memory, row, missing, notes)
 
-    yield Step(f"call the model of {name}", plan.start_of(finding) + plan.waits_for(*arguments), fire)
+    yield Step(plan.start_of(finding) + plan.waits_for(*arguments), fire)

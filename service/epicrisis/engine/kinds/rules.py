@@ -19,7 +19,7 @@ Tiers = list[tuple[Scalar, Outcome]]
 def steps(finding: Finding[Rules], plan: Plan) -> Iterator[Step]:
     choice, reached = _Choice(finding), plan.start_of(finding)
     for rule, test in zip(finding.body.rules, choice.tests, strict=True):
-        yield Step(f"test rule {rule.place + 1} of {finding.name}", reached + plan.waits_for(rule.when), test.fire)
+        yield Step(reached + plan.waits_for(rule.when), test.fire)
         reached = test.passed_over
 
 
